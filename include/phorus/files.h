@@ -1,0 +1,25 @@
+/* Files, through GDAL. */
+#ifndef PHORUS_FILES_H
+#define PHORUS_FILES_H
+
+#include <phorus/types.h>
+
+/* Reads the header now and the pixels when they are needed. Stored values are not scaled. */
+PH_API ph_image ph_load(const char *path);
+
+typedef struct ph_save_options {
+    size_t size;
+    const char *format;                  /* a GDAL driver; by default the extension decides */
+    const char *const *creation_options; /* NULL-terminated, such as {"COMPRESS=DEFLATE", NULL} */
+    bool use_nodata;                     /* mark nodata with the value below, not one that phorus picks */
+    double nodata;
+} ph_save_options;
+
+/* Computes the image and writes it. The file appears complete or not at all. */
+PH_API int ph_save(ph_image image, const char *path);
+PH_API int ph_save_with(ph_image image, const char *path, const ph_save_options *options);
+
+/* Fails as ph_save_with would for the folder, the format or the type, but computes and leaves nothing. */
+PH_API int ph_check_save(ph_image image, const char *path, const ph_save_options *options);
+
+#endif

@@ -1,0 +1,62 @@
+/* Making images, reading their pixels, and what travels with them. Bands count from 0. */
+#ifndef PHORUS_IMAGE_H
+#define PHORUS_IMAGE_H
+
+#include <phorus/types.h>
+
+/* 0 (PH_NO_TYPE) for an error image. */
+PH_API int64_t ph_width(ph_image image);
+PH_API int64_t ph_height(ph_image image);
+PH_API int64_t ph_bands(ph_image image);
+PH_API ph_type ph_type_of(ph_image image);
+
+/* "u8" ... "f64" and the bytes in a sample; NULL and 0 for anything else. */
+PH_API const char *ph_type_name(ph_type type);
+PH_API size_t ph_type_size(ph_type type);
+
+PH_API ph_image ph_constant(int64_t width, int64_t height, int64_t bands, ph_type type, double value);
+
+/* The size, bands and georeferencing of `like`, and its type if `type` is PH_NO_TYPE. */
+PH_API ph_image ph_constant_like(ph_image like, ph_type type, double value);
+PH_API ph_image ph_zeros_like(ph_image like, ph_type type);
+
+/* Numbers, as operands that fit an image of any size and do not widen a real one. */
+PH_API ph_image ph_number(double value);
+PH_API ph_image ph_integer(int64_t value);
+PH_API ph_image ph_unsigned(uint64_t value);
+
+typedef struct ph_memory_options {
+    size_t size;
+    bool interleaved; /* a pixel's bands lie together; by default one whole band follows another */
+    size_t row_bytes; /* from the start of one row to the next; by default rows are packed */
+} ph_memory_options;
+
+/* Copies the pixels, so the buffer is the caller's again on return. */
+PH_API ph_image ph_from_memory(const void *pixels, int64_t width, int64_t height, int64_t bands,
+                               ph_type type);
+PH_API ph_image ph_from_memory_with(const void *pixels, int64_t width, int64_t height, int64_t bands,
+                                    ph_type type, const ph_memory_options *options);
+
+/* Computes the image and copies it, in its own type, to a buffer of `capacity` bytes.
+ * Nodata reads as NaN, or 0 in an integer type. */
+PH_API int ph_to_memory(ph_image image, void *pixels, size_t capacity);
+PH_API int ph_to_memory_with(ph_image image, void *pixels, size_t capacity, const ph_memory_options *options);
+
+PH_API ph_image ph_band(ph_image image, int64_t band);
+
+/* GDAL's six numbers: the corner of pixel (x, y) lies at (t[0] + x t[1] + y t[2], t[3] + x t[4] + y t[5]).
+ * False if the image has none. */
+PH_API bool ph_geotransform(ph_image image, double transform[6]);
+
+/* Texts last as long as the handle, and are NULL where the image has none. */
+PH_API const char *ph_crs(ph_image image);
+PH_API const char *ph_band_name(ph_image image, int64_t band);
+PH_API const char *ph_wavelength_units(ph_image image);
+
+/* NaN where the band has none. */
+PH_API double ph_wavelength(ph_image image, int64_t band);
+
+/* The same pixels, placed elsewhere. `crs` is WKT. NULL removes that part. */
+PH_API ph_image ph_georeference(ph_image image, const double transform[6], const char *crs);
+
+#endif

@@ -1,0 +1,14 @@
+/* phorus: sequential image programs that run on SIMD cores, CUDA GPUs and MPI clusters. */
+#ifndef PHORUS_PHORUS_H
+#define PHORUS_PHORUS_H
+
+#include <phorus/files.h>
+#include <phorus/filter.h>
+#include <phorus/geometry.h>
+#include <phorus/image.h>
+#include <phorus/lines.h>
+#include <phorus/pixel.h>
+#include <phorus/reduce.h>
+#include <phorus/runtime.h>
+
+#endif

@@ -1,0 +1,58 @@
+/* What travels with an image's pixels. Each part is shared, and unchanging once it is shared. */
+#ifndef CORE_METADATA_H
+#define CORE_METADATA_H
+
+#include "core/region.h"
+#include "core/types.h"
+
+/* Where the pixels lie on the Earth. */
+typedef struct {
+    int64_t references;
+    bool has_transform;
+    double transform[6];
+    char *crs;
+} Georeference;
+
+typedef struct {
+    char *name;
+    double wavelength; /* NaN if unknown */
+
+    /* How a file coded the values. The last three hold only while the values are the file's own. */
+    bool has_nodata;
+    long double nodata;
+    double scale, offset;
+    int colour; /* GDAL's interpretation */
+} BandInfo;
+
+typedef struct {
+    int64_t references;
+    ph_type stored_type; /* the type to which `nodata` belongs */
+    char *wavelength_units;
+    int64_t palette_size;
+    int16_t (*palette)[4];
+    int64_t count;
+    BandInfo band[];
+} BandTable;
+
+typedef struct {
+    Georeference *place; /* either may be NULL */
+    BandTable *bands;
+    bool original_values;
+} Metadata;
+
+/* NULL if both arguments are. */
+Georeference *georeference_new(const double *transform, const char *crs);
+
+/* The place of an image whose pixel centres `to_source` maps into `source`. */
+Georeference *georeference_warp(const Georeference *source, const Affine *to_source);
+
+/* Whether two transforms put every corner of a grid within a hundredth of a pixel of each other. */
+bool georeference_aligned(const Georeference *a, const Georeference *b, Shape grid);
+
+BandTable *band_table_new(int64_t count);
+BandTable *band_table_pick(const BandTable *table, int64_t band);
+
+Metadata metadata_share(Metadata metadata);
+void metadata_release(Metadata metadata);
+
+#endif

@@ -1,0 +1,21 @@
+#include "core/ops.h"
+
+const OpInfo op_table[OP_COUNT] = {
+#define PIXEL_OP(id, name, operands, rule, for_integers, for_reals) \
+    [id] = {name, operands, rule, #for_integers, #for_reals},
+#include "core/pixel_ops.def"
+    [OP_SELECT] = {"select", 3, RULE_COMMON, "a ? b : c", "a ? b : c"},
+    [OP_CAST] = {"cast", 1, RULE_COMMON, "convert<Result>(a)", "convert<Result>(a)"},
+    [OP_CONSTANT] = {.name = "constant"},
+    [OP_CONVOLVE] = {.name = "convolve"},
+    [OP_FFT_CONVOLVE] = {.name = "fft-convolve"},
+    [OP_WARP] = {.name = "warp"},
+    [OP_SUMMARY] = {.name = "reduce"},
+    [OP_STORED] = {.name = "stored"},
+    [OP_FILE] = {.name = "file"},
+    [OP_BAND] = {.name = "band"},
+    [OP_STATISTIC] = {.name = "statistic"},
+    [OP_LOAD] = {.name = "load"},
+    [OP_EXTEND] = {.name = "extend"},
+    [OP_STORE] = {.name = "store"},
+};

@@ -1,0 +1,115 @@
+/* The operations that graph nodes and stage instructions perform, and their parameters. */
+#ifndef CORE_OPS_H
+#define CORE_OPS_H
+
+#include "core/region.h"
+#include "core/types.h"
+
+typedef enum {
+#define PIXEL_OP(id, name, operands, rule, for_integers, for_reals) id,
+#include "core/pixel_ops.def"
+    OP_SELECT, /* a u8 condition and two branches */
+    OP_CAST,
+
+    OP_CONSTANT,     /* a Scalar for each band */
+    OP_CONVOLVE,     /* a Filter */
+    OP_FFT_CONVOLVE, /* a Filter */
+    OP_WARP,         /* a Warp */
+    OP_SUMMARY,      /* count, sum, minimum and maximum of a real image */
+
+    /* Only in graphs. */
+    OP_STORED,
+    OP_FILE,
+    OP_BAND,      /* the band's number */
+    OP_STATISTIC, /* one figure of a summary */
+
+    /* Only in stages. */
+    OP_LOAD,
+    OP_EXTEND, /* an image continued beyond its edges by a Border, for filters to read */
+    OP_STORE,
+    OP_COUNT
+} Op;
+
+/* How the types of a pixel operation's operands give the type that it works in. */
+typedef enum {
+    RULE_SUM,
+    RULE_DIFFERENCE,
+    RULE_PRODUCT,
+    RULE_REAL,
+    RULE_COMMON,
+    RULE_NEGATION,
+    RULE_MAGNITUDE,
+    RULE_TEST /* the result is u8 */
+} TypeRule;
+
+typedef struct {
+    const char *name;
+    int operands;
+    TypeRule rule;
+    const char *for_integers, *for_reals;
+} OpInfo;
+
+extern const OpInfo op_table[OP_COUNT];
+
+static inline bool op_is_pixel(Op op)
+{
+    return op <= OP_CAST;
+}
+
+/* Parameters are hashed and compared as bytes, so these structs have no padding. */
+typedef struct {
+    int64_t mode; /* a ph_border */
+    Scalar value;
+} Border;
+
+static inline Border border_of(ph_border mode, ph_type type, double value)
+{
+    return (Border){mode, scalar_from(type, mode == PH_BORDER_CONSTANT ? value : 0)};
+}
+
+/* A correlation: result(x, y) is the sum of tap(i, j) * image(x - left + i, y - top + j).
+ * The taps follow the struct, row by row, in the image's type. */
+typedef struct {
+    Border border;
+    int32_t width, height, left, top;
+    int32_t fft_margin; /* 0 for the direct method */
+    int32_t symmetric;  /* unchanged by a half turn, so that its spectrum is real */
+} Filter;
+
+static inline const void *filter_taps(const Filter *filter)
+{
+    return filter + 1;
+}
+
+static inline int32_t filter_radius_x(const Filter *filter)
+{
+    return (int32_t)max64(filter->left, filter->width - 1 - filter->left);
+}
+
+static inline int32_t filter_radius_y(const Filter *filter)
+{
+    return (int32_t)max64(filter->top, filter->height - 1 - filter->top);
+}
+
+/* The FFT works on square tiles, two side by side in one complex transform. A tile gives
+ * fft_step x fft_step results, on a grid that starts at the image's corner. */
+enum { FFT_SIZE = 128 };
+
+static inline int64_t fft_step(int64_t margin)
+{
+    return FFT_SIZE - 2 * margin;
+}
+
+/* The FFT's error is a share of the largest value in a pair of tiles, so a pair is convolved directly if
+ * that value could overflow, or if it dwarfs more than a few of the values that are not zero. */
+#define FFT_LARGEST_VALUE 1e30F
+#define FFT_DWARFED_BELOW 0x1p-16F
+enum { FFT_DWARFED_ONE_IN = 256 };
+
+typedef struct {
+    Border border;
+    Affine to_source;
+    int64_t interpolation; /* a ph_interpolation */
+} Warp;
+
+#endif

@@ -1,0 +1,80 @@
+#include "core/region.h"
+
+#include <math.h>
+
+Range range_hull(Range a, Range b)
+{
+    if (range_empty(a) || range_empty(b))
+        return range_empty(a) ? b : a;
+    return (Range){min64(a.begin, b.begin), max64(a.end, b.end)};
+}
+
+Range range_share(int64_t length, int64_t granule, int64_t index, int64_t count)
+{
+    int64_t granules = divide_up(length, granule);
+    return (Range){min64(divide_up(granules * index, count) * granule, length),
+                   min64(divide_up(granules * (index + 1), count) * granule, length)};
+}
+
+Range border_fold_range(Range range, int64_t length, ph_border border)
+{
+    Range whole = {0, length};
+    if (range_covers(whole, range))
+        return range;
+    if (border == PH_BORDER_CONSTANT)
+        return range_meet(range, whole);
+    if (border == PH_BORDER_WRAP || range.begin < -length || range.end > 2 * length)
+        return whole;
+    int64_t first = border_fold(range.begin, length, border);
+    int64_t last = border_fold(range.end - 1, length, border);
+    return range_hull(range_meet(range, whole), (Range){min64(first, last), max64(first, last) + 1});
+}
+
+Range affine_reach(const Affine *to_source, int axis, Range columns, Range rows)
+{
+    if (range_empty(columns) || range_empty(rows))
+        return (Range){0, 0};
+    const double *m = axis ? &to_source->m[3] : to_source->m;
+    double left = m[0] * (double)columns.begin;
+    double right = m[0] * (double)(columns.end - 1);
+    double top = m[1] * (double)rows.begin;
+    double bottom = m[1] * (double)(rows.end - 1);
+    return (Range){(int64_t)ceil(fmin(left, right) + fmin(top, bottom) + m[2]) - WARP_SLACK,
+                   (int64_t)floor(fmax(left, right) + fmax(top, bottom) + m[2]) + WARP_SLACK + 1};
+}
+
+Footprint footprint_of(const Affine *to_source, Range columns, Range rows)
+{
+    const double *m = to_source->m;
+    double det = m[0] * m[4] - m[1] * m[3];
+    Affine inverse = {{m[4] / det, -m[1] / det, (m[1] * m[5] - m[4] * m[2]) / det, -m[3] / det, m[0] / det,
+                       (m[3] * m[2] - m[0] * m[5]) / det}};
+    return (Footprint){inverse, columns, rows};
+}
+
+Range footprint_columns(const Footprint *footprint, Range columns, Range rows, int64_t margin_x,
+                        int64_t margin_y)
+{
+    double middle = (double)(rows.begin + rows.end - 1) / 2;
+    double reach_x = (double)(margin_x + WARP_SLACK);
+    double reach_y = (double)(margin_y + WARP_SLACK) + (double)(range_length(rows) - 1) / 2;
+    double first = (double)columns.begin;
+    double last = (double)columns.end - 1;
+    for (int axis = 0; axis < 2; axis++) {
+        const double *m = axis ? &footprint->to_result.m[3] : footprint->to_result.m;
+        Range wanted = axis ? footprint->rows : footprint->columns;
+        double slack = fabs(m[0]) * reach_x + fabs(m[1]) * reach_y;
+        double low = (double)wanted.begin - slack - (m[1] * middle + m[2]);
+        double high = (double)(wanted.end - 1) + slack - (m[1] * middle + m[2]);
+        if (m[0] == 0) {
+            if (low > 0 || high < 0)
+                return (Range){0, 0};
+            continue;
+        }
+        double from = (m[0] > 0 ? low : high) / m[0];
+        double to = (m[0] > 0 ? high : low) / m[0];
+        first = from > first ? from : first;
+        last = to < last ? to : last;
+    }
+    return first <= last ? (Range){(int64_t)ceil(first), (int64_t)floor(last) + 1} : (Range){0, 0};
+}

@@ -1,0 +1,74 @@
+/* A stage: fused operations over one grid of pixels. The planner writes it and a back end runs it. */
+#ifndef CORE_STAGE_H
+#define CORE_STAGE_H
+
+#include "core/ops.h"
+#include "core/summary.h"
+
+enum { NONE = -1 };
+
+/* Instructions come in the order that they run, and name their operands by position.
+ *
+ * OP_LOAD, OP_STORE, OP_WARP and OP_FFT_CONVOLVE use a buffer. OP_EXTEND uses a buffer or an operand, and
+ * the operand of OP_CONVOLVE is always an OP_EXTEND. */
+typedef struct {
+    uint8_t op, type;
+    uint8_t per_band; /* a constant that has a value for each band */
+    int32_t operand[3];
+    int32_t buffer;
+    int32_t band;               /* of the buffer; NONE for the band being computed */
+    int32_t margin_x, margin_y; /* how far around a result's pixel later filters need this value */
+    uint32_t parameters;        /* offset in the stage's constants */
+} Instruction;
+
+typedef struct {
+    Shape grid;
+    /* Not 0 in a bank: a stage of FFT convolutions, all of one buffer, and of pixel operations. */
+    int64_t fft_margin;
+    const Instruction *code;
+    int64_t length;
+    const char *constants;
+} Stage;
+
+static inline const void *stage_parameters(const Stage *stage, const Instruction *instruction)
+{
+    return stage->constants + instruction->parameters;
+}
+
+static inline const Scalar *stage_constant(const Stage *stage, const Instruction *instruction, int64_t band)
+{
+    return (const Scalar *)stage_parameters(stage, instruction) + (instruction->per_band ? band : 0);
+}
+
+static inline int64_t instruction_band(const Instruction *instruction, int64_t band)
+{
+    return instruction->band == NONE ? band : instruction->band;
+}
+
+/* One rank's part of a stage. In a bank the rows start on a tile. */
+typedef struct {
+    Range rows;
+    int64_t culled; /* only the pixels within `footprint` will be read */
+    Footprint footprint;
+} Work;
+
+/* The rows of an image that a rank holds, band after band, in host or device memory. */
+typedef struct {
+    char *data;
+    Shape shape;
+    Range rows;
+    int64_t pitch, band_pitch;
+} View;
+
+static inline char *view_row(const View *view, int64_t band, int64_t y)
+{
+    return view->data + band * view->band_pitch + (y - view->rows.begin) * view->pitch;
+}
+
+/* The rows of its buffer that an instruction reads to compute `rows`. */
+Range stage_rows_read(const Stage *stage, const Instruction *instruction, Range rows, int64_t buffer_height);
+
+/* For each instruction, the last one that reads it, or itself. The caller frees the array. */
+int32_t *stage_last_uses(const Stage *stage);
+
+#endif
