@@ -1,0 +1,59 @@
+#include "cpu/cpu.h"
+
+#include "cpu/bank.h"
+#include "cpu/sweep.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+static Cpu cpu;
+
+static bool run(const Stage *stage, const Work *work, const View *buffers, Summary *summaries, Fault *fault)
+{
+    if (stage->fft_margin)
+        return bank_run(&cpu, stage, work, buffers, fault);
+    return sweep_run(&cpu, stage, work, buffers, summaries, fault);
+}
+
+static const Primitives *supported(SimdChoice simd)
+{
+#if defined(__x86_64__)
+    bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+    bool avx512 = avx2 && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
+                  __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");
+    if (avx512 && (simd == SIMD_AUTO || simd == SIMD_AVX512))
+        return &primitives_avx512;
+    if (avx2 && (simd == SIMD_AUTO || simd == SIMD_AVX2))
+        return &primitives_avx2;
+#endif
+    return simd == SIMD_AUTO || simd == SIMD_PORTABLE ? &primitives_portable : NULL;
+}
+
+const Backend *cpu_open(SimdChoice simd, int64_t threads, Fault *fault)
+{
+    static Backend backend = {
+        .name = "cpu",
+        .limits = {.operations = 4096, .margin = 32, .tile_bytes = 256 << 10, .reduces_filters = true},
+        .run = run,
+    };
+    cpu = (Cpu){supported(simd), threads};
+    if (!cpu.primitives) {
+        fault_set(fault, "PHORUS_SIMD asks for %s, which this processor lacks",
+                  simd == SIMD_AVX2 ? "avx2" : "avx512");
+        return NULL;
+    }
+    snprintf(backend.description, sizeof backend.description, "%s, %" PRId64 " thread%s",
+             cpu.primitives->name, threads, threads == 1 ? "" : "s");
+    return &backend;
+}
+
+Scalar cpu_evaluate(Op op, ph_type type, ph_type operand_type, const Scalar operands[3])
+{
+    Scalar result = {0};
+    primitives_portable.pixel[operand_type](&(PixelRow){.op = op,
+                                                        .result_type = type,
+                                                        .out = &result,
+                                                        .operand = {operands, operands + 1, operands + 2},
+                                                        .count = 1});
+    return result;
+}

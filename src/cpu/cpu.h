@@ -1,0 +1,14 @@
+/* The CPU back end. */
+#ifndef CPU_CPU_H
+#define CPU_CPU_H
+
+#include "core/backend.h"
+#include "core/settings.h"
+
+const Backend *cpu_open(SimdChoice simd, int64_t threads, Fault *fault);
+
+/* One sample of a pixel operation, with the bits that an image would get. `type` is the result's, and
+ * `operand_type` that of the last operand. */
+Scalar cpu_evaluate(Op op, ph_type type, ph_type operand_type, const Scalar operands[3]);
+
+#endif

@@ -1,0 +1,97 @@
+/* The pixel operations on rows of one type. The includer defines T, IS_REAL, LOWEST, HIGHEST, and the names
+ * PIXEL_ROW and CAST_ROW. */
+
+#define ABS(x) _Generic((x), float : fabsf, default : fabs)(x)
+#define SQRT(x) _Generic((x), float : sqrtf, default : sqrt)(x)
+#define RINT(x) _Generic((x), float : rintf, default : rint)(x)
+
+#define EACH(Result, operand_b, expression)                                          \
+    _Pragma("GCC ivdep") _Pragma("GCC unroll 2") for (int64_t i = 0; i < count; i++) \
+    {                                                                                \
+        const T a = first[i];                                                        \
+        const T b = operand_b;                                                       \
+        (void)b;                                                                     \
+        ((Result *)out)[i] = (Result)(expression);                                   \
+    }
+
+#if IS_REAL
+#define TO_INTEGER(Result, lowest, highest) \
+    EACH(Result, 0, a >= (T)(highest) ? (highest) : a > (T)(lowest) ? (Result)RINT(a) : a == a ? (lowest) : 0)
+#else
+#define TO_INTEGER(Result, lowest, highest)                                       \
+    {                                                                             \
+        const T low = (long double)(lowest) > LOWEST ? (T)(lowest) : LOWEST;      \
+        const T high = (long double)(highest) < HIGHEST ? (T)(highest) : HIGHEST; \
+        EACH(Result, 0, a<low ? low : a> high ? high : a)                         \
+    }
+#endif
+
+static void CAST_ROW(ph_type type, void *out, const T *first, int64_t count)
+{
+    /* clang-format off */
+    switch (type) {
+    case PH_U8:  TO_INTEGER(uint8_t, 0, UINT8_MAX) break;
+    case PH_I8:  TO_INTEGER(int8_t, INT8_MIN, INT8_MAX) break;
+    case PH_U16: TO_INTEGER(uint16_t, 0, UINT16_MAX) break;
+    case PH_I16: TO_INTEGER(int16_t, INT16_MIN, INT16_MAX) break;
+    case PH_U32: TO_INTEGER(uint32_t, 0U, UINT32_MAX) break;
+    case PH_I32: TO_INTEGER(int32_t, INT32_MIN, INT32_MAX) break;
+    case PH_U64: TO_INTEGER(uint64_t, 0U, UINT64_MAX) break;
+    case PH_I64: TO_INTEGER(int64_t, INT64_MIN, INT64_MAX) break;
+    case PH_F32: EACH(float, 0, a) break;
+    default:     EACH(double, 0, a) break;
+    }
+    /* clang-format on */
+}
+
+#define LOOPS(Result, operands, expression) \
+    if ((operands) == 1) {                  \
+        EACH(Result, 0, expression)         \
+    } else if (row->b_is_scalar) {          \
+        const T scalar = *second;           \
+        EACH(Result, scalar, expression)    \
+    } else {                                \
+        EACH(Result, second[i], expression) \
+    }
+
+#if IS_REAL
+#define EXPRESSION(for_integers, for_reals) (for_reals)
+#else
+#define EXPRESSION(for_integers, for_reals) ((void)a, for_integers)
+#endif
+
+static void PIXEL_ROW(const PixelRow *row)
+{
+    void *out = row->out;
+    const T *first = row->operand[0];
+    const T *second = row->operand[1];
+    const int64_t count = row->count;
+    switch (row->op) {
+#define PIXEL_OP(id, name, operands, rule, for_integers, for_reals)       \
+    case id:                                                              \
+        if ((rule) == RULE_TEST) {                                        \
+            LOOPS(uint8_t, operands, EXPRESSION(for_integers, for_reals)) \
+        } else {                                                          \
+            LOOPS(T, operands, EXPRESSION(for_integers, for_reals))       \
+        }                                                                 \
+        break;
+#include "core/pixel_ops.def"
+    case OP_SELECT: {
+        const uint8_t *condition = row->operand[0];
+        first = row->operand[2];
+        LOOPS(T, 2, condition[i] ? b : a)
+        break;
+    }
+    default:
+        CAST_ROW(row->result_type, out, first, count);
+    }
+}
+
+#undef T
+#undef IS_REAL
+#undef LOWEST
+#undef HIGHEST
+#undef PIXEL_ROW
+#undef CAST_ROW
+#undef TO_INTEGER
+#undef EXPRESSION

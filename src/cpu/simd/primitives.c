@@ -1,0 +1,29 @@
+/* Compiled once for each instruction set, with PRIMITIVES and PRIMITIVES_NAME defined. */
+#include "cpu/primitives.h"
+#include "cpu/simd/vector.h"
+
+#include <phorus/geometry.h>
+
+#include "cpu/simd/fft.inc"
+#include "cpu/simd/pixel.inc"
+#include "cpu/simd/real.inc"
+
+const Primitives PRIMITIVES = {
+    .name = PRIMITIVES_NAME,
+    .pixel = {[PH_U8] = pixel_row_u8,
+              [PH_I8] = pixel_row_i8,
+              [PH_U16] = pixel_row_u16,
+              [PH_I16] = pixel_row_i16,
+              [PH_U32] = pixel_row_u32,
+              [PH_I32] = pixel_row_i32,
+              [PH_U64] = pixel_row_u64,
+              [PH_I64] = pixel_row_i64,
+              [PH_F32] = pixel_row_f32,
+              [PH_F64] = pixel_row_f64},
+    .store = store_row,
+    .convolve = convolve_row,
+    .warp = warp_row,
+    .summarise = summarise_row,
+    .fft_forward = fft_forward,
+    .fft_filter = fft_filter,
+};

@@ -1,0 +1,124 @@
+/* Filters, warps, summaries and stores, for the types that they apply to. */
+
+enum { WARP_RUN = 128 };
+
+/* Up to WARP_RUN results side by side. */
+typedef struct {
+    const View *source;
+    const char *pixels; /* the band's first row in `source` */
+    const Border *border;
+    double step_x, step_y, origin_x, origin_y; /* where x = 0 of this row maps to */
+    int32_t first, count;
+} WarpRun;
+
+/* From the pixel's own coordinates, not by stepping, so that it does not matter where a run starts. */
+INLINE double warp_x(const WarpRun *run, int i)
+{
+    return run->step_x * (run->first + i) + run->origin_x;
+}
+
+INLINE double warp_y(const WarpRun *run, int i)
+{
+    return run->step_y * (run->first + i) + run->origin_y;
+}
+
+INLINE bool warp_inside(const WarpRun *run, int64_t left, int64_t top)
+{
+    return left >= 0 && top >= 0 && left + 1 < run->source->shape.width &&
+           top + 1 < run->source->shape.height;
+}
+
+INLINE const void *warp_sample(const WarpRun *run, int64_t x, int64_t y, int64_t size)
+{
+    x = border_fold(x, run->source->shape.width, (ph_border)run->border->mode);
+    y = border_fold(y, run->source->shape.height, (ph_border)run->border->mode);
+    if (x < 0 || y < 0)
+        return &run->border->value;
+    return run->pixels + (y - run->source->rows.begin) * run->source->pitch + x * size;
+}
+
+INLINE void nearest_row(char *out, const WarpRun *run, const int64_t size)
+{
+    for (int i = 0; i < run->count; i++) {
+        int64_t x = (int64_t)floor(warp_x(run, i) + 0.5);
+        int64_t y = (int64_t)floor(warp_y(run, i) + 0.5);
+        memcpy(out + i * size, warp_sample(run, x, y, size), (size_t)size);
+    }
+}
+
+#define T float
+#define Vector Floats
+#define FMA floats_fma
+#define CONVOLVE_BLOCK convolve_block_f32
+#define CONVOLVE_ROW convolve_row_f32
+#define BLEND blend_f32
+#define BILINEAR_ROW bilinear_row_f32
+#define SUMMARISE_SEGMENT summarise_segment_f32
+#define SUMMARISE_ROW summarise_row_f32
+#define STORE_ROW store_row_f32
+#include "cpu/simd/real_loops.inc"
+
+#define T double
+#define Vector Doubles
+#define FMA doubles_fma
+#define CONVOLVE_BLOCK convolve_block_f64
+#define CONVOLVE_ROW convolve_row_f64
+#define BLEND blend_f64
+#define BILINEAR_ROW bilinear_row_f64
+#define SUMMARISE_SEGMENT summarise_segment_f64
+#define SUMMARISE_ROW summarise_row_f64
+#define STORE_ROW store_row_f64
+#include "cpu/simd/real_loops.inc"
+
+static void convolve_row(ph_type type, void *out, const void *const *rows, const Filter *filter,
+                         int64_t count)
+{
+    if (type == PH_F32)
+        convolve_row_f32(out, (const float *const *)rows, filter, count);
+    else
+        convolve_row_f64(out, (const double *const *)rows, filter, count);
+}
+
+static void warp_row(void *out, const View *source, int64_t band, const Warp *warp, Range columns, int64_t y)
+{
+    const double *m = warp->to_source.m;
+    const int64_t size = type_size(source->shape.type);
+    WarpRun run = {.source = source,
+                   .pixels = view_row(source, band, source->rows.begin),
+                   .border = &warp->border,
+                   .step_x = m[0],
+                   .step_y = m[3],
+                   .origin_x = m[1] * (double)y + m[2],
+                   .origin_y = m[4] * (double)y + m[5]};
+    for (int64_t x = columns.begin; x < columns.end; x += WARP_RUN) {
+        void *to = (char *)out + (x - columns.begin) * size;
+        run.first = (int32_t)x;
+        run.count = (int32_t)min64(WARP_RUN, columns.end - x);
+        if (warp->interpolation == PH_BILINEAR && size == 4)
+            bilinear_row_f32(to, &run);
+        else if (warp->interpolation == PH_BILINEAR)
+            bilinear_row_f64(to, &run);
+        else if (size == 4)
+            nearest_row(to, &run, 4);
+        else
+            nearest_row(to, &run, size);
+    }
+}
+
+static void summarise_row(ph_type type, Summary *summary, const void *in, int64_t count)
+{
+    if (type == PH_F32)
+        summarise_row_f32(summary, in, count);
+    else
+        summarise_row_f64(summary, in, count);
+}
+
+static void store_row(ph_type type, void *out, const void *in, int64_t count)
+{
+    if (type == PH_F32)
+        store_row_f32(out, in, count);
+    else if (type == PH_F64)
+        store_row_f64(out, in, count);
+    else
+        memcpy(out, in, (size_t)(count * type_size(type)));
+}

@@ -1,0 +1,14 @@
+/* Choosing a GDAL driver, and handing it an image. Call between gdal_enter and gdal_leave. */
+#ifndef IO_ENCODE_H
+#define IO_ENCODE_H
+
+#include "io/gdal_common.h"
+#include "io/output.h"
+
+/* NULL if no driver is meant, or if it cannot hold such an image. */
+GDALDriverH encode_driver(const Destination *destination, Shape shape, Fault *fault);
+
+bool encode(GDALDriverH driver, const char *path, const char *const *creation_options,
+            const Picture *picture);
+
+#endif

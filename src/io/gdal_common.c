@@ -1,0 +1,86 @@
+#include "io/gdal_common.h"
+
+#include "io/raster.h"
+
+#include <ogr_srs_api.h>
+#include <string.h>
+
+static Fault first_error;
+
+static void collect(CPLErr level, CPLErrorNum number, const char *message)
+{
+    (void)number;
+    if (level < CE_Failure || first_error.message[0])
+        return;
+    fault_set(&first_error, "%s", message);
+    for (char *c = first_error.message; *c; c++)
+        if (*c == '\n')
+            *c = ' ';
+}
+
+/* GDAL fills the missing rows of a JPEG that was cut short with grey, and only warns. */
+static const char strict_jpeg[] = "GDAL_ERROR_ON_LIBJPEG_WARNING";
+
+void gdal_enter(void)
+{
+    static bool registered;
+    first_error.message[0] = '\0';
+    CPLPushErrorHandler(collect);
+    if (!registered)
+        GDALAllRegister();
+    registered = true;
+    first_error.message[0] = '\0';
+    CPLSetThreadLocalConfigOption(strict_jpeg, getenv(strict_jpeg) ? NULL : "TRUE");
+}
+
+void gdal_leave(void)
+{
+    CPLSetThreadLocalConfigOption(strict_jpeg, NULL);
+    CPLPopErrorHandler();
+}
+
+const char *gdal_error(void)
+{
+    return first_error.message[0] ? first_error.message : NULL;
+}
+
+const char *gdal_reason(void)
+{
+    return first_error.message[0] ? first_error.message : "GDAL gave no reason";
+}
+
+GDALDataType gdal_type(ph_type type)
+{
+    static const char *const names[] = {
+        [PH_U8] = "Byte",     [PH_I8] = "Int8",    [PH_U16] = "UInt16", [PH_I16] = "Int16",
+        [PH_U32] = "UInt32",  [PH_I32] = "Int32",  [PH_U64] = "UInt64", [PH_I64] = "Int64",
+        [PH_F32] = "Float32", [PH_F64] = "Float64"};
+    GDALDataType found = GDALGetDataTypeByName(names[type]);
+    return found == GDT_Unknown && type == PH_I8 ? GDT_Byte : found;
+}
+
+bool crs_equivalent(const char *a, const char *b)
+{
+    if (!a || !b || strcmp(a, b) == 0)
+        return true;
+    gdal_enter();
+    OGRSpatialReferenceH first = OSRNewSpatialReference(a);
+    OGRSpatialReferenceH second = OSRNewSpatialReference(b);
+    const char *const options[] = {"IGNORE_DATA_AXIS_TO_SRS_AXIS_MAPPING=YES",
+                                   "CRITERION=EQUIVALENT_EXCEPT_AXIS_ORDER_GEOGCRS", NULL};
+    bool same = first && second && OSRIsSameEx(first, second, options);
+    OSRDestroySpatialReference(first);
+    OSRDestroySpatialReference(second);
+    gdal_leave();
+    return same;
+}
+
+bool crs_valid(const char *wkt)
+{
+    gdal_enter();
+    OGRSpatialReferenceH parsed = *wkt ? OSRNewSpatialReference(wkt) : NULL;
+    bool valid = parsed != NULL;
+    OSRDestroySpatialReference(parsed);
+    gdal_leave();
+    return valid;
+}

@@ -1,0 +1,23 @@
+/* What reading and writing share. Nothing outside this folder includes it. */
+#ifndef IO_GDAL_COMMON_H
+#define IO_GDAL_COMMON_H
+
+#include "core/types.h"
+
+#include <cpl_conv.h>
+#include <cpl_string.h>
+#include <gdal.h>
+
+/* Between these calls GDAL's messages are collected rather than printed. The program's own use of GDAL is
+ * not affected. */
+void gdal_enter(void);
+void gdal_leave(void);
+
+/* The first error since gdal_enter, which is the cause of any that follow; NULL if there is none. */
+const char *gdal_error(void);
+const char *gdal_reason(void);
+
+/* Before GDAL 3.7, i8 is a byte with a tag. GDT_Unknown if this GDAL lacks the type. */
+GDALDataType gdal_type(ph_type type);
+
+#endif

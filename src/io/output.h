@@ -1,0 +1,35 @@
+/* Writing a raster so that it appears complete or not at all: into a hidden folder beside its path, and
+ * from there by rename. */
+#ifndef IO_OUTPUT_H
+#define IO_OUTPUT_H
+
+#include "io/raster.h"
+
+typedef struct {
+    const char *path;
+    const char *format; /* NULL: by the extension */
+    const char *const *creation_options;
+} Destination;
+
+typedef struct {
+    View pixels; /* all rows, in host memory */
+    Metadata metadata;
+    bool has_nodata;
+    long double nodata;
+} Picture;
+
+typedef struct Output Output;
+
+/* Whether the folder is writable and the format can hold such an image. */
+bool output_check(const Destination *destination, Shape shape, Fault *fault);
+
+Output *output_write(const Destination *destination, const Picture *picture, Fault *fault);
+
+/* Whether publishing would overwrite one of the raster's files. */
+bool output_replaces(const Output *output, const Raster *raster);
+bool output_publish(Output *output, Fault *fault);
+
+/* Removes whatever has not been published. */
+void output_free(Output *output);
+
+#endif

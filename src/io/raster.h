@@ -1,0 +1,34 @@
+/* Reading raster files. */
+#ifndef IO_RASTER_H
+#define IO_RASTER_H
+
+#include "core/metadata.h"
+#include "core/stage.h"
+
+typedef struct {
+    uint64_t device, inode;
+} FileId;
+
+/* A data set as it was when it was loaded. */
+typedef struct {
+    char *name; /* absolute, if it is a plain path */
+    Shape shape;
+    uint64_t stamp;      /* changes when any of its files does */
+    ARRAY(FileId) files; /* headers and a VRT's sources too */
+} Raster;
+
+bool raster_inspect(const char *path, Raster *raster, Metadata *metadata, Fault *fault);
+void raster_free(Raster *raster);
+
+/* Whether this process sees the same data set under that name. */
+bool raster_visible(const char *name, uint64_t stamp);
+
+/* Reads `rows` of the view's bands, which start at `first_band` of the file. */
+bool raster_read(const char *name, uint64_t stamp, int64_t first_band, const View *view, Range rows,
+                 Fault *fault);
+
+/* Of two WKT texts. An unknown system, NULL, is equivalent to any. */
+bool crs_equivalent(const char *a, const char *b);
+bool crs_valid(const char *wkt);
+
+#endif
