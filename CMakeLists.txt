@@ -1,0 +1,50 @@
+cmake_minimum_required(VERSION 3.20)
+
+file(STRINGS include/phorus/types.h version_line REGEX "define PH_VERSION ")
+string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version_line}")
+project(phorus VERSION ${version} LANGUAGES C)
+
+string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" top_level)
+option(PHORUS_CUDA "Build the GPU module if the CUDA toolkit (12 or later) is found" ON)
+option(PHORUS_TESTS "Build the tests" OFF)
+option(PHORUS_EXAMPLES "Build the examples and benchmarks" ${top_level})
+option(PHORUS_WERROR "Treat warnings as errors" OFF)
+
+if(top_level AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+include(GNUInstallDirs)
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS C)
+find_package(MPI REQUIRED COMPONENTS C)
+pkg_check_modules(GDAL REQUIRED IMPORTED_TARGET gdal>=3.4)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+if(PHORUS_CUDA)
+  find_package(CUDAToolkit 12 QUIET)
+endif()
+
+# The same bits in every mode need each operation rounded alone. Integer overflow is defined to wrap.
+add_compile_options(-Wall -Wextra -Wconversion -Wshadow -ffp-contract=off -fwrapv
+                    $<$<BOOL:${PHORUS_WERROR}>:-Werror>)
+add_compile_definitions(_GNU_SOURCE)
+
+add_subdirectory(src)
+include(cmake/install.cmake)
+
+if(PHORUS_EXAMPLES)
+  add_subdirectory(examples)
+  add_subdirectory(benchmarks)
+endif()
+if(PHORUS_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,72 @@
+include_directories(${PROJECT_SOURCE_DIR}/include)
+
+# A folder is one object library, so that only it sees the headers of the library that it owns.
+function(add_folder name)
+  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.c)
+  add_library(phorus_${name} OBJECT ${sources})
+  target_link_libraries(phorus_${name} PRIVATE ${ARGN})
+  if(NOT name STREQUAL "apps") # applications get the public headers alone
+    target_include_directories(phorus_${name} PRIVATE .)
+  endif()
+endfunction()
+
+# An archive: the tool and the GPU module take the few parts that they use.
+file(GLOB core_sources CONFIGURE_DEPENDS core/*.c)
+add_library(phorus_core STATIC ${core_sources})
+target_include_directories(phorus_core PUBLIC . ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(phorus_core PRIVATE PkgConfig::JANSSON m)
+
+add_folder(comm MPI::MPI_C)
+add_folder(io PkgConfig::GDAL)
+add_folder(cpu OpenMP::OpenMP_C)
+add_folder(lazy ${CMAKE_DL_LIBS})
+add_folder(api Threads::Threads)
+add_folder(apps)
+
+add_library(phorus SHARED)
+add_library(phorus::phorus ALIAS phorus)
+target_link_libraries(phorus PRIVATE phorus_apps phorus_api phorus_lazy phorus_cpu phorus_io phorus_comm phorus_core)
+target_include_directories(phorus PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                         $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+set_target_properties(phorus PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+
+function(add_primitives name)
+  add_library(phorus_${name} OBJECT cpu/simd/primitives.c)
+  target_include_directories(phorus_${name} PRIVATE .)
+  target_compile_definitions(phorus_${name} PRIVATE PRIMITIVES=primitives_${name} PRIMITIVES_NAME="${name}")
+  target_compile_options(phorus_${name} PRIVATE -O3 -fno-math-errno -fno-trapping-math ${ARGN})
+  target_link_libraries(phorus PRIVATE phorus_${name})
+endfunction()
+
+add_primitives(portable)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  add_primitives(avx2 -mavx2 -mfma -mtune=haswell)
+  add_primitives(avx512 -mavx512f -mavx512bw -mavx512dq -mavx512vl -mfma -mtune=skylake-avx512
+                 -mprefer-vector-width=512)
+endif()
+
+if(CUDAToolkit_FOUND AND PHORUS_CUDA)
+  message(STATUS "phorus: building the GPU module with CUDA ${CUDAToolkit_VERSION}")
+  # What needs no driver is apart, so that tests can compile kernels on a host without a GPU.
+  add_library(phorus_gpu_compiler STATIC gpu/emit.c gpu/emit_bank.c gpu/emit_tiled.c gpu/compile.c gpu/disk_cache.c)
+  target_link_libraries(phorus_gpu_compiler PUBLIC phorus_core ${CUDA_nvrtc_LIBRARY})
+  target_include_directories(phorus_gpu_compiler SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
+  target_compile_definitions(phorus_gpu_compiler PRIVATE SOURCE_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/")
+  file(GLOB embedded CONFIGURE_DEPENDS gpu/device/* core/fft_cosines.def)
+  set_source_files_properties(gpu/compile.c PROPERTIES OBJECT_DEPENDS "${embedded}")
+
+  add_library(phorus_gpu MODULE gpu/gpu.c gpu/device.c)
+  # By name: with its path, CMake would put the folder of the driver's stub on the run path.
+  get_filename_component(driver_folder ${CUDA_cuda_driver_LIBRARY} DIRECTORY)
+  target_link_libraries(phorus_gpu PRIVATE -L${driver_folder} cuda phorus_gpu_compiler)
+  set_target_properties(phorus_gpu PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
+  target_compile_definitions(phorus_lazy PRIVATE GPU_MODULE="libphorus_gpu.so")
+  add_dependencies(phorus phorus_gpu)
+else()
+  message(STATUS "phorus: building without the GPU module")
+endif()
+
+file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
+add_executable(phorus_cli ${cli_sources})
+target_link_libraries(phorus_cli PRIVATE phorus phorus_core)
+set_target_properties(phorus_cli PROPERTIES OUTPUT_NAME phorus)

@@ -1,0 +1,120 @@
+#include "api/operands.h"
+
+#include "api/call.h"
+#include "io/raster.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+static bool sizes_agree(const Node *a, const Node *b)
+{
+    Shape x = a->shape;
+    Shape y = b->shape;
+    return call_check(a->uniform || b->uniform || (x.width == y.width && x.height == y.height),
+                      "the operands differ in size: %" PRId64 " x %" PRId64 " and %" PRId64 " x %" PRId64,
+                      x.width, x.height, y.width, y.height) &&
+           call_check(x.bands == y.bands || x.bands == 1 || y.bands == 1,
+                      "the operands differ in bands: %" PRId64 " and %" PRId64, x.bands, y.bands);
+}
+
+static bool places_agree(const Georeference *a, const Georeference *b, Shape grid)
+{
+    static const char advice[] = "resample one, or override its place with ph_georeference";
+    return !a || !b || a == b ||
+           (call_check(crs_equivalent(a->crs, b->crs), "the operands have different coordinate systems; %s",
+                       advice) &&
+            call_check(georeference_aligned(a, b, grid),
+                       "the operands are georeferenced to different places; %s", advice));
+}
+
+static int detail_of(const Georeference *place)
+{
+    return place ? 2 * place->has_transform + (place->crs != NULL) : 0;
+}
+
+static bool bands_conflict(const BandTable *a, const BandTable *b)
+{
+    for (int64_t i = 0; a != b && i < a->count; i++) {
+        const BandInfo *x = &a->band[i];
+        const BandInfo *y = &b->band[i];
+        if ((x->name && y->name && strcmp(x->name, y->name) != 0) ||
+            islessgreater(x->wavelength, y->wavelength))
+            return true;
+    }
+    return false;
+}
+
+bool operands_agree(const Value *const *operands, int count, int first_named, Metadata *metadata)
+{
+    int64_t bands = 1;
+    *metadata = (Metadata){0};
+    for (int i = 0; i < count; i++) {
+        const Value *operand = operands[i];
+        for (int earlier = 0; earlier < i; earlier++)
+            if (!sizes_agree(operands[earlier]->pixels, operand->pixels) ||
+                !places_agree(operands[earlier]->metadata.place, operand->metadata.place,
+                              operand->pixels->shape))
+                return false;
+        bands = max64(bands, operand->pixels->shape.bands);
+        if (detail_of(operand->metadata.place) > detail_of(metadata->place))
+            metadata->place = operand->metadata.place;
+    }
+    for (int i = first_named; i < count; i++) {
+        BandTable *table = operands[i]->metadata.bands;
+        if (!table || table->count != bands)
+            continue;
+        if (metadata->bands && bands_conflict(metadata->bands, table)) { /* red less blue is neither */
+            metadata->bands = NULL;
+            break;
+        }
+        metadata->bands = metadata->bands ? metadata->bands : table;
+    }
+    return true;
+}
+
+/* A number does not widen a real image, and makes an integer image real only if it is real itself. */
+static ph_type type_beside(const Value *value, const Value *other)
+{
+    ph_type own = value->pixels->shape.type;
+    ph_type others = other->pixels->shape.type;
+    if (!value->weak || other->weak)
+        return own;
+    if (others == PH_U64 && own == PH_I64 && value->pixels->op == OP_CONSTANT &&
+        value->pixels->shape.bands == 1 && ((const Scalar *)value->pixels->parameters)->i64 >= 0)
+        return PH_U64;
+    return type_is_real(own) || type_is_real(others) ? type_real(others) : own;
+}
+
+ph_type operands_type(TypeRule rule, const Value *a, const Value *b)
+{
+    ph_type x = type_beside(a, b);
+    ph_type y = type_beside(b, a);
+    switch (rule) {
+    case RULE_SUM:
+        return type_arithmetic('+', x, y);
+    case RULE_DIFFERENCE:
+        return type_arithmetic('-', x, y);
+    case RULE_PRODUCT:
+        return type_arithmetic('*', x, y);
+    case RULE_REAL:
+        return a->weak && b->weak ? PH_F64
+                                  : type_common(type_real(a->weak ? b->pixels->shape.type : x),
+                                                type_real(b->weak ? a->pixels->shape.type : y));
+    case RULE_NEGATION:
+        return type_arithmetic('-', PH_U8, x);
+    case RULE_MAGNITUDE:
+        return type_lowest(x) == 0 ? x : type_arithmetic('-', PH_U8, x);
+    case RULE_TEST: /* f32 would take different 32-bit integers for equal */
+        if (type_common(x, y) == PH_F32 && x != y && type_size(x) == type_size(y))
+            return PH_F64;
+        return type_common(x, y);
+    default:
+        return type_common(x, y);
+    }
+}
+
+Node *operand_as(const Value *value, ph_type type)
+{
+    return type_is_real(type) ? value_as_real(value, type) : record_cast(value->pixels, type);
+}

@@ -1,0 +1,76 @@
+#include "api/value.h"
+
+#include <math.h>
+
+Value value_share(Value value)
+{
+    error_hold(value.error);
+    node_hold(value.pixels);
+    node_hold(value.valid);
+    node_hold(value.summary);
+    metadata_share(value.metadata);
+    return value;
+}
+
+void value_release(Value value)
+{
+    error_release(value.error);
+    node_release(value.summary);
+    node_release(value.valid);
+    node_release(value.pixels);
+    metadata_release(value.metadata);
+}
+
+Node *value_as_real(const Value *value, ph_type type)
+{
+    return value_masked(record_cast(value->pixels, type), value->valid).pixels;
+}
+
+Node *value_validity(const Value *value)
+{
+    Node *pixels = value->pixels;
+    if (!type_is_real(pixels->shape.type))
+        return value->valid;
+    Node *valid = record_pixel(OP_EQ, pixels, pixels, NULL);
+    bool always = valid->op == OP_CONSTANT && valid->parameter_bytes == sizeof(Scalar) &&
+                  ((const Scalar *)valid->parameters)->u8;
+    return always ? NULL : valid;
+}
+
+Node *both_valid(Node *a, Node *b)
+{
+    if (!a || !b || a == b)
+        return a ? a : b;
+    return record_pixel(OP_AND, a, b, NULL);
+}
+
+Value value_masked(Node *pixels, Node *valid)
+{
+    ph_type type = pixels->shape.type;
+    if (!valid || !type_is_real(type))
+        return (Value){.pixels = pixels, .valid = valid};
+    return (Value){.pixels = record_pixel(OP_SELECT, valid, pixels, record_number(type, NAN))};
+}
+
+Node *value_filled(const Value *value, long double filler)
+{
+    Node *valid = isnan(filler) && !value->valid ? NULL : value_validity(value);
+    if (!valid)
+        return value->pixels;
+    return record_pixel(OP_SELECT, valid, value->pixels, record_number(value->pixels->shape.type, filler));
+}
+
+void value_mark_read(const Value *value)
+{
+    value->pixels->read_directly = true;
+    if (value->valid)
+        value->valid->read_directly = true;
+}
+
+Node *skipping_nodata(Node *image, double border_value, LinearOperation *operation, const void *context)
+{
+    Node *present = record_cast(record_pixel(OP_EQ, image, image, NULL), image->shape.type);
+    Node *sum = operation(value_filled(&(Value){.pixels = image}, 0), isnan(border_value) ? 0 : border_value,
+                          context);
+    return record_pixel(OP_DIV, sum, operation(present, !isnan(border_value), context), NULL);
+}

@@ -1,0 +1,48 @@
+/* What a handle stands for. Nodata in an integer image is one more node, so the runtime below knows
+ * nothing of masks. */
+#ifndef API_VALUE_H
+#define API_VALUE_H
+
+#include "api/errors.h"
+#include "core/metadata.h"
+#include "lazy/record.h"
+
+typedef struct {
+    Error *error; /* if set, nothing else is */
+    Node *pixels;
+    Node *valid; /* u8, 0 at nodata; may have one band for all. NULL for reals, and where all is valid */
+    Metadata metadata;
+    bool weak;     /* a number, whose type gives way to an image's */
+    Node *summary; /* once a reduction has been asked for */
+} Value;
+
+Value value_share(Value value);
+void value_release(Value value);
+
+/* The nodes below are borrowed. */
+
+/* In a real type, with NaN at nodata. */
+Node *value_as_real(const Value *value, ph_type type);
+
+/* A mask in the form of `valid`, for any type. */
+Node *value_validity(const Value *value);
+
+/* Either may be NULL. */
+Node *both_valid(Node *a, Node *b);
+
+/* `pixels`, with nodata wherever `valid`, which may be NULL, is 0. */
+Value value_masked(Node *pixels, Node *valid);
+
+/* Its pixels, with `filler` at nodata. */
+Node *value_filled(const Value *value, long double filler);
+
+/* Notes that a result reads these very pixels, so that they are worth keeping. */
+void value_mark_read(const Value *value);
+
+/* A linear operation, given its input and the value of a constant border. */
+typedef Node *LinearOperation(Node *image, double border_value, const void *context);
+
+/* Applies it to the valid pixels alone, and divides by the weight that they had. */
+Node *skipping_nodata(Node *image, double border_value, LinearOperation *operation, const void *context);
+
+#endif

@@ -1,0 +1,89 @@
+#include "gpu/compile.h"
+
+#include "core/memory.h"
+#include "gpu/disk_cache.h"
+
+#include <nvrtc.h>
+#include <stdio.h>
+#include <string.h>
+
+/* The files that generated source includes are built into the module. */
+#define DEVICE_FILES(FILE)                        \
+    FILE(arguments, "gpu/device/", "arguments.h") \
+    FILE(bank, "gpu/device/", "bank.cuh")         \
+    FILE(common, "gpu/device/", "common.cuh")     \
+    FILE(fft, "gpu/device/", "fft.cuh")           \
+    FILE(spectra, "gpu/device/", "spectra.cuh")   \
+    FILE(summary, "gpu/device/", "summary.cuh")   \
+    FILE(tiles, "gpu/device/", "tiles.cuh")       \
+    FILE(cosines, "core/", "fft_cosines.def")
+
+#define EMBED(id, folder, name)                                                   \
+    __asm__(".pushsection .rodata\n.hidden text_of_" #id "\ntext_of_" #id         \
+            ": .incbin \"" SOURCE_FOLDER folder name "\"\n.byte 0\n.popsection"); \
+    extern const char text_of_##id[] __attribute__((visibility("hidden")));
+#define TEXT_OF(id, folder, name) text_of_##id,
+#define NAME_OF(id, folder, name) name,
+
+DEVICE_FILES(EMBED)
+static const char *const texts[] = {DEVICE_FILES(TEXT_OF)};
+static const char *const names[] = {DEVICE_FILES(NAME_OF)};
+
+static bool run_compiler(const char *source, const char *const *options, int count, Bytes *cubin,
+                         Fault *fault)
+{
+    nvrtcProgram program = NULL;
+    size_t size = 0;
+    nvrtcResult result = nvrtcCreateProgram(&program, source, "stage.cu", COUNT_OF(texts), texts, names);
+    if (result == NVRTC_SUCCESS)
+        result = nvrtcCompileProgram(program, count, options);
+    if (result == NVRTC_SUCCESS)
+        result = nvrtcGetCUBINSize(program, &size);
+    if (result == NVRTC_SUCCESS) {
+        bytes_append(cubin, NULL, size);
+        result = nvrtcGetCUBIN(program, cubin->data);
+    }
+    if (result != NVRTC_SUCCESS) {
+        nvrtcGetProgramLogSize(program, &size);
+        char *log = NEW(char, (int64_t)size + 1);
+        nvrtcGetProgramLog(program, log);
+        fault_set(fault, "cannot compile a GPU kernel: %s: %s", nvrtcGetErrorString(result), log);
+        free(log);
+    }
+    nvrtcDestroyProgram(&program);
+    return result == NVRTC_SUCCESS;
+}
+
+bool compile_kernel(const char *source, int architecture, Bytes *cubin, Fault *fault)
+{
+    char target[32];
+    snprintf(target, sizeof target, "--gpu-architecture=sm_%d", architecture);
+    /* Contracting across operations would make the bits depend on what was fused. */
+    const char *const options[] = {target, "--fmad=false", "--std=c++17", "--disable-warnings"};
+    int version[2] = {0};
+    nvrtcVersion(&version[0], &version[1]);
+    uint64_t context = hash_bytes(0, version, sizeof version);
+    for (int i = 0; i < COUNT_OF(options); i++)
+        context = hash_bytes(context, options[i], strlen(options[i]));
+    for (int i = 0; i < COUNT_OF(texts); i++)
+        context = hash_bytes(context, texts[i], strlen(texts[i]));
+    if (disk_cache_read(context, source, cubin))
+        return true;
+    if (!run_compiler(source, options, COUNT_OF(options), cubin, fault))
+        return false;
+    disk_cache_write(context, source, cubin);
+    return true;
+}
+
+bool compiler_supports(int architecture)
+{
+    int count = 0;
+    nvrtcGetNumSupportedArchs(&count);
+    int *supported = NEW(int, count);
+    nvrtcGetSupportedArchs(supported);
+    bool found = false;
+    for (int i = 0; i < count; i++)
+        found = found || supported[i] == architecture;
+    free(supported);
+    return found;
+}

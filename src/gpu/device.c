@@ -1,0 +1,175 @@
+#include "gpu/device.h"
+
+#include "gpu/compile.h"
+
+#include <cuda.h>
+#include <string.h>
+
+typedef struct {
+    uint64_t hash;
+    char *source;
+    CUmodule module;
+} Program;
+
+static struct {
+    DeviceInfo info;
+    CUdevice device;
+    CUcontext context;
+    CUstream stream;
+    CUmemoryPool pool;
+    int architecture;
+    ARRAY(Program) programs;
+} gpu;
+
+static bool succeeded(CUresult result, const char *doing, Fault *fault)
+{
+    const char *reason = NULL;
+    if (result == CUDA_SUCCESS)
+        return true;
+    cuGetErrorString(result, &reason);
+    return FAIL(fault, "cannot %s: %s", doing, reason ? reason : "CUDA gave no reason");
+}
+
+/* Any of the program's threads may be the one that evaluates. */
+static bool enter(Fault *fault)
+{
+    return succeeded(cuCtxSetCurrent(gpu.context), "use the GPU", fault);
+}
+
+static int attribute(CUdevice_attribute which)
+{
+    int value = 0;
+    cuDeviceGetAttribute(&value, which, gpu.device);
+    return value;
+}
+
+/* The pool keeps what is freed, since the next stage usually wants as much again. */
+static bool create_pool(Fault *fault)
+{
+    CUmemPoolProps properties = {.allocType = CU_MEM_ALLOCATION_TYPE_PINNED,
+                                 .location = {.type = CU_MEM_LOCATION_TYPE_DEVICE, .id = gpu.device}};
+    cuuint64_t kept = (cuuint64_t)gpu.info.memory / 8;
+    return succeeded(cuMemPoolCreate(&gpu.pool, &properties), "manage the GPU's memory", fault) &&
+           succeeded(cuMemPoolSetAttribute(gpu.pool, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, &kept),
+                     "manage the GPU's memory", fault);
+}
+
+const DeviceInfo *device_open(int64_t local_rank, Fault *fault)
+{
+    static const char starting[] = "start CUDA";
+    int count = 0;
+    int driver = 0;
+    size_t memory = 0;
+    if (!succeeded(cuInit(0), starting, fault) || !succeeded(cuDeviceGetCount(&count), starting, fault) ||
+        !succeeded(count ? cuDeviceGet(&gpu.device, (int)(local_rank % count)) : CUDA_ERROR_NO_DEVICE,
+                   starting, fault))
+        return NULL;
+    cuDriverGetVersion(&driver);
+    if (driver / 1000 < CUDA_VERSION / 1000) {
+        fault_set(fault, "NVIDIA's driver supports CUDA %d, but phorus was built with %d", driver / 1000,
+                  CUDA_VERSION / 1000);
+        return NULL;
+    }
+    cuDeviceGetName(gpu.info.name, sizeof gpu.info.name, gpu.device);
+    cuDeviceTotalMem(&memory, gpu.device);
+    gpu.info.memory = (int64_t)memory;
+    gpu.info.multiprocessors = attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
+    gpu.info.shared_limit = attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
+    gpu.architecture = 10 * attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
+                       attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+    /* Lets the tests run the paths that smaller GPUs take. */
+    const char *limit = getenv("PHORUS_TEST_SHARED_MEMORY");
+    if (limit)
+        gpu.info.shared_limit = min64(gpu.info.shared_limit, max64(strtoll(limit, NULL, 10), 48 << 10));
+    if (!compiler_supports(gpu.architecture)) {
+        fault_set(fault, "this CUDA release cannot compile for the %s", gpu.info.name);
+        return NULL;
+    }
+    if (succeeded(cuDevicePrimaryCtxRetain(&gpu.context, gpu.device), starting, fault) && enter(fault) &&
+        succeeded(cuStreamCreate(&gpu.stream, CU_STREAM_NON_BLOCKING), starting, fault) && create_pool(fault))
+        return &gpu.info;
+    device_close();
+    return NULL;
+}
+
+void device_close(void)
+{
+    if (!gpu.context)
+        return;
+    cuCtxSetCurrent(gpu.context);
+    if (gpu.stream) {
+        cuStreamSynchronize(gpu.stream);
+        cuStreamDestroy(gpu.stream);
+    }
+    for (int64_t i = 0; i < gpu.programs.count; i++) {
+        cuModuleUnload(gpu.programs.items[i].module);
+        free(gpu.programs.items[i].source);
+    }
+    ARRAY_FREE(gpu.programs);
+    if (gpu.pool)
+        cuMemPoolDestroy(gpu.pool);
+    cuDevicePrimaryCtxRelease(gpu.device);
+    memset(&gpu, 0, sizeof gpu);
+}
+
+void *device_allocate(size_t bytes, Fault *fault)
+{
+    CUdeviceptr block = 0;
+    if (!enter(fault))
+        return NULL;
+    CUresult result = cuMemAllocFromPoolAsync(&block, bytes ? bytes : 1, gpu.pool, gpu.stream);
+    if (result == CUDA_ERROR_OUT_OF_MEMORY)
+        fault_set(fault, "out of GPU memory: cannot allocate %.1f MiB", (double)bytes / (1 << 20));
+    else
+        succeeded(result, "allocate GPU memory", fault);
+    return result == CUDA_SUCCESS ? (void *)block : NULL; /* NOLINT(performance-no-int-to-ptr) */
+}
+
+void device_release(void *block)
+{
+    if (block && cuCtxSetCurrent(gpu.context) == CUDA_SUCCESS)
+        cuMemFreeAsync((CUdeviceptr)block, gpu.stream);
+}
+
+/* With pageable host memory, which is all that phorus passes, the driver stages or waits by itself. */
+bool device_copy(void *to, const void *from, size_t bytes, Fault *fault)
+{
+    return enter(fault) && succeeded(cuMemcpyAsync((CUdeviceptr)to, (CUdeviceptr)from, bytes, gpu.stream),
+                                     "copy to or from the GPU", fault);
+}
+
+static CUmodule module_for(const Bytes *source, Fault *fault)
+{
+    Program program = {.hash = hash_bytes(0, source->data, source->size)};
+    for (const Program *known = gpu.programs.items; known < gpu.programs.items + gpu.programs.count; known++)
+        if (known->hash == program.hash && strcmp(known->source, source->data) == 0)
+            return known->module;
+    Bytes cubin = {0};
+    bool ok = compile_kernel(source->data, gpu.architecture, &cubin, fault) &&
+              succeeded(cuModuleLoadData(&program.module, cubin.data), "load a GPU kernel", fault);
+    bytes_free(&cubin);
+    if (!ok)
+        return NULL;
+    program.source = string_copy(source->data);
+    ARRAY_PUSH(gpu.programs, program);
+    return program.module;
+}
+
+bool device_launch(const Kernel *kernel, const char *function, int64_t blocks, void *parameter, Fault *fault)
+{
+    static const char launching[] = "start a GPU kernel";
+    CUmodule module = enter(fault) ? module_for(&kernel->source, fault) : NULL;
+    CUfunction entry = NULL;
+    return module && succeeded(cuModuleGetFunction(&entry, module, function), launching, fault) &&
+           succeeded(cuFuncSetAttribute(entry, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                        (int)kernel->shared_bytes),
+                     launching, fault) &&
+           succeeded(cuLaunchKernel(entry, (unsigned)blocks, 1, 1, (unsigned)kernel->threads, 1, 1,
+                                    (unsigned)kernel->shared_bytes, gpu.stream, &parameter, NULL),
+                     launching, fault);
+}
+
+bool device_finish(Fault *fault)
+{
+    return enter(fault) && succeeded(cuStreamSynchronize(gpu.stream), "finish the work on the GPU", fault);
+}

@@ -1,0 +1,26 @@
+/* The GPU that this rank uses, through CUDA's driver interface. All work goes in order on one stream. */
+#ifndef GPU_DEVICE_H
+#define GPU_DEVICE_H
+
+#include "gpu/emit.h"
+
+typedef struct {
+    char name[128];
+    int64_t memory, multiprocessors, shared_limit;
+} DeviceInfo;
+
+/* Ranks on one host take its GPUs in turn. */
+const DeviceInfo *device_open(int64_t local_rank, Fault *fault);
+void device_close(void);
+
+void *device_allocate(size_t bytes, Fault *fault);
+void device_release(void *block);
+
+/* Each pointer may be the host's or the device's. Host memory is done with on return. */
+bool device_copy(void *to, const void *from, size_t bytes, Fault *fault);
+
+/* Compiles the kernel's source if need be, and starts `function` with one parameter. */
+bool device_launch(const Kernel *kernel, const char *function, int64_t blocks, void *parameter, Fault *fault);
+bool device_finish(Fault *fault);
+
+#endif

@@ -1,0 +1,98 @@
+// What every generated kernel uses: types, conversions, and reading planes.
+#include "arguments.h"
+
+typedef unsigned char u8;
+typedef signed char i8;
+typedef unsigned short u16;
+typedef short i16;
+typedef unsigned u32;
+typedef int i32;
+typedef unsigned long long u64;
+typedef long long i64;
+typedef float f32;
+typedef double f64;
+
+#define INLINE __device__ __forceinline__
+#define UNROLL _Pragma("unroll")
+#define EACH \
+    UNROLL   \
+    for (int i = 0; i < N; i++)
+#define ARGUMENT(Type, offset) (*(const Type *)(arguments + (offset)))
+#define ABS fabs
+#define SQRT sqrt
+
+enum { MIRROR, CLAMP, WRAP, CONSTANT }; // as ph_border
+
+extern __shared__ __align__(16) char shared[];
+
+template <class T> constexpr bool is_real = T(0.5) != T(0);
+template <class T> constexpr bool is_signed = T(-1) < T(0);
+template <class T> constexpr T highest = T(~0ULL >> (64 - 8 * sizeof(T) + is_signed<T>));
+template <class T> constexpr T lowest = is_signed<T> ? T(-highest<T> - 1) : T(0);
+
+template <class To, class From> INLINE To convert(From a)
+{
+    if constexpr (is_real<To>)
+        return To(a);
+    else if constexpr (is_real<From>)
+        return a >= From(highest<To>) ? highest<To>
+               : a > From(lowest<To>) ? To(rint(a))
+               : a == a               ? lowest<To>
+                                      : To(0);
+    else if (is_signed<From> && i64(a) < 0)
+        return i64(a) < i64(lowest<To>) ? lowest<To> : To(a);
+    else
+        return u64(a) > u64(highest<To>) ? highest<To> : To(a);
+}
+
+// Every stored NaN has the bits that it has on the CPU.
+template <class T> INLINE T canonical(T a)
+{
+    if constexpr (!is_real<T>)
+        return a;
+    else if constexpr (sizeof(T) == 4)
+        return a == a ? a : __int_as_float(0x7fc00000);
+    else
+        return a == a ? a : __longlong_as_double(0x7ff8000000000000LL);
+}
+
+template <class T> INLINE T *pixel(const Plane &plane, int x, int y)
+{
+    return (T *)(plane.origin + y * plane.pitch) + x;
+}
+
+// A thread may be given pixels beyond the plane. Its results there are thrown away.
+template <class T> INLINE T load(const Plane &plane, int x, int y)
+{
+    return __ldg(
+        pixel<T>(plane, min(max(x, 0), plane.width - 1), min(max(y, plane.first_row), plane.end_row - 1)));
+}
+
+__device__ __noinline__ int fold_far(int at, int length, int border)
+{
+    i64 period = border == WRAP ? length : 2LL * length;
+    i64 folded = (at % period + period) % period;
+    return int(folded < length ? folded : period - 1 - folded);
+}
+
+// As border_fold.
+INLINE int fold(int at, int length, int border)
+{
+    if (unsigned(at) < unsigned(length))
+        return at;
+    if (border == CONSTANT)
+        return -1;
+    if (border == CLAMP)
+        return at < 0 ? 0 : length - 1;
+    int once = border == WRAP ? (at < 0 ? at + length : at - length)
+               : at < 0       ? -1 - at
+                              : length - 1 - (at - length);
+    return unsigned(once) < unsigned(length) ? once : fold_far(at, length, border);
+}
+
+template <class T> INLINE T sample(const Plane &plane, int x, int y, int border, T border_value)
+{
+    x = fold(x, plane.width, border);
+    y = fold(y, plane.height, border);
+    return x < 0 || y < plane.first_row || y >= plane.end_row ? border_value : __ldg(pixel<T>(plane, x, y));
+}

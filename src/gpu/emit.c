@@ -1,0 +1,161 @@
+#include "gpu/emit.h"
+
+#include <inttypes.h>
+
+/* The most that every supported GPU takes as kernel parameters, where reading is free. */
+enum { PARAMETER_BYTES = 4096 };
+
+/* Every GPU has 48 KiB of shared memory for a block. */
+const StageLimits emit_limits = {
+    .operations = 256, .margin = 24, .tile_bytes = 47 << 10, .reduces_filters = false};
+
+size_t emit_argument(Emitter *emitter, const void *data, size_t size)
+{
+    return bytes_append(&emitter->kernel->arguments, data, size) - emitter->argument_base;
+}
+
+Plane plane_of(const Task *task, const Instruction *instruction)
+{
+    const View *view = &task->buffers[instruction->buffer];
+    int64_t offset =
+        instruction_band(instruction, task->band) * view->band_pitch - view->rows.begin * view->pitch;
+    return (Plane){(uintptr_t)view->data + (uint64_t)offset,
+                   view->pitch,
+                   (int)view->shape.width,
+                   (int)view->shape.height,
+                   (int)view->rows.begin,
+                   (int)view->rows.end};
+}
+
+size_t emit_plane(Emitter *emitter, const Instruction *instruction)
+{
+    Plane plane = plane_of(emitter->task, instruction);
+    return emit_argument(emitter, &plane, sizeof plane);
+}
+
+int32_t emit_declare(Emitter *emitter, int64_t index)
+{
+    bytes_print(emitter->text, "%s v%d[N]; ", type_name(emitter->task->stage->code[index].type),
+                emitter->names_used);
+    return emitter->names[index] = emitter->names_used++;
+}
+
+static void emit_pixel_operation(Emitter *emitter, int64_t index)
+{
+    const Stage *stage = emitter->task->stage;
+    const Instruction *instruction = &stage->code[index];
+    int32_t name = emit_declare(emitter, index);
+    bool real = false;
+    bytes_print(emitter->text, "EACH { using Result = %s; ", type_name(instruction->type));
+    for (int k = 0; k < 3 && instruction->operand[k] != NONE; k++) {
+        real = type_is_real(stage->code[instruction->operand[k]].type);
+        bytes_print(emitter->text, "auto %c = v%d[i]; ", 'a' + k, emitter->names[instruction->operand[k]]);
+    }
+    const OpInfo *info = &op_table[instruction->op];
+    bytes_print(emitter->text, "v%d[i] = Result(%s); }\n", name, real ? info->for_reals : info->for_integers);
+}
+
+void emit_simple(Emitter *emitter, int64_t index)
+{
+    const Task *task = emitter->task;
+    const Instruction *instruction = &task->stage->code[index];
+    const char *type = type_name(instruction->type);
+    if (instruction->op == OP_CONSTANT) {
+        size_t value =
+            emit_argument(emitter, stage_constant(task->stage, instruction, task->band), sizeof(Scalar));
+        bytes_print(emitter->text, "EACH v%d[i] = ARGUMENT(%s, %zu);\n", emit_declare(emitter, index), type,
+                    value);
+    } else if (instruction->op == OP_LOAD) {
+        size_t plane = emit_plane(emitter, instruction);
+        bytes_print(emitter->text, "EACH v%d[i] = load<%s>(ARGUMENT(Plane, %zu), x[i], y[i]);\n",
+                    emit_declare(emitter, index), type, plane);
+    } else if (instruction->op == OP_STORE) {
+        bytes_print(emitter->text,
+                    "EACH if (live[i]) *pixel<%s>(ARGUMENT(Plane, %zu), x[i], y[i]) = canonical(v%d[i]);\n",
+                    type, emit_plane(emitter, instruction), emitter->names[instruction->operand[0]]);
+    } else {
+        emit_pixel_operation(emitter, index);
+    }
+}
+
+void emit_kernel(Kernel *kernel, const char *header, const Bytes *body)
+{
+    size_t words = bytes_append(&kernel->arguments, NULL, 0) / 8;
+    kernel->arguments_by_value = words * 8 <= PARAMETER_BYTES;
+    bytes_print(&kernel->source, "#include \"%s\"\nstruct Arguments { u64 words[%zu]; };\n", header, words);
+    bytes_print(&kernel->source, "extern \"C\" __global__ void __launch_bounds__(%" PRId64 ") stage(%s)\n{\n",
+                kernel->threads,
+                kernel->arguments_by_value ? "const __grid_constant__ Arguments block"
+                                           : "const Arguments &__restrict__ block");
+    bytes_print(
+        &kernel->source,
+        "const char *arguments = (const char *)&block;\nconst Frame &frame = ARGUMENT(Frame, 0);\n%s}\n",
+        body->data);
+}
+
+/* See device/summary.cuh. */
+static void emit_flat(Emitter *emitter)
+{
+    const Task *task = emitter->task;
+    const Stage *stage = task->stage;
+    const Instruction *last = &stage->code[stage->length - 1];
+    Bytes body = {0};
+    emitter->text = &body;
+    if (last->op == OP_SUMMARY)
+        bytes_print(&body, "Summariser<%s> summariser;\n", type_name(last->type));
+    bytes_print(&body,
+                "const u32 across = (frame.width + SEGMENT - 1) / SEGMENT, stride = gridDim.x * WARPS;\n"
+                "const u32 first = blockIdx.x * WARPS + threadIdx.x / 32;\n"
+                "for (u32 segment = first %% across, row = frame.first_row + first / across; row < "
+                "frame.end_row;) {\n"
+                "int x[N], y[N]; bool live[N];\n"
+                "EACH { x[i] = segment * SEGMENT + threadIdx.x %% 32 + 32 * i; y[i] = row; live[i] = x[i] < "
+                "frame.width; }\n");
+    for (int64_t i = 0; i < stage->length; i++)
+        if (stage->code[i].op == OP_SUMMARY)
+            bytes_print(&body, "summariser.add(v%d, live);\n", emitter->names[last->operand[0]]);
+        else
+            emit_simple(emitter, i);
+    bytes_print(&body, "segment += stride %% across; row += stride / across;\n"
+                       "if (segment >= across) { segment -= across; row++; }\n}\n");
+    if (last->op == OP_SUMMARY)
+        bytes_print(&body, "summariser.finish((Summary *)frame.summary);\n");
+    Kernel *kernel = emitter->kernel;
+    int64_t segments = divide_up(stage->grid.width, SUM_SEGMENT) * range_length(task->work->rows);
+    kernel->threads = 256;
+    /* Each block of a summary ends in atomics on one place, so there are few of them. */
+    kernel->blocks = min64(divide_up(segments, kernel->threads / 32),
+                           task->multiprocessors * (last->op == OP_SUMMARY ? 8 : 1024));
+    emit_kernel(kernel, "summary.cuh", &body);
+    bytes_free(&body);
+}
+
+Kernel emit_stage(const Task *task)
+{
+    const Stage *stage = task->stage;
+    Kernel kernel = {0};
+    Emitter emitter = {.task = task, .kernel = &kernel, .names = NEW(int32_t, stage->length)};
+    Frame frame = {.width = (int)stage->grid.width,
+                   .height = (int)stage->grid.height,
+                   .first_row = (int)task->work->rows.begin,
+                   .end_row = (int)task->work->rows.end,
+                   .summary = task->summary};
+    emit_argument(&emitter, &frame, sizeof frame);
+    bool tiled = false;
+    for (int64_t i = 0; i < stage->length; i++)
+        tiled = tiled || stage->code[i].op == OP_EXTEND || stage->code[i].op == OP_WARP;
+    if (stage->fft_margin)
+        emit_bank(&emitter);
+    else if (tiled)
+        emit_tiled(&emitter);
+    else
+        emit_flat(&emitter);
+    free(emitter.names);
+    return kernel;
+}
+
+void kernel_free(Kernel *kernel)
+{
+    bytes_free(&kernel->source);
+    bytes_free(&kernel->arguments);
+}

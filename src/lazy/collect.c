@@ -1,0 +1,129 @@
+#include "lazy/planner.h"
+
+#include "comm/comm.h"
+#include "lazy/runtime.h"
+
+/* Of the images that are being computed again, only this many are kept by one plan. */
+enum { KEPT_REPEATS = 16 };
+
+typedef struct {
+    uint64_t serial;
+    Node *node;
+} Found;
+
+typedef ARRAY(Found) FoundList;
+
+/* A radix sort, to stay linear. The order of recording suits fusion: it is the order in which an eager
+ * program would have needed its values. */
+static void sort_by_age(FoundList *found)
+{
+    uint64_t oldest = UINT64_MAX;
+    uint64_t newest = 0;
+    for (int64_t i = 0; i < found->count; i++) {
+        oldest = found->items[i].serial < oldest ? found->items[i].serial : oldest;
+        newest = found->items[i].serial > newest ? found->items[i].serial : newest;
+    }
+    Found *sorted = memory_resize(NULL, found->count, sizeof *sorted);
+    for (int shift = 0; found->count > 1 && shift < 64 && (newest - oldest) >> shift; shift += 8) {
+        int64_t starts[257] = {0};
+        for (int64_t i = 0; i < found->count; i++)
+            starts[((found->items[i].serial - oldest) >> shift & 255) + 1]++;
+        for (int digit = 0; digit < 256; digit++)
+            starts[digit + 1] += starts[digit];
+        for (int64_t i = 0; i < found->count; i++)
+            sorted[starts[(found->items[i].serial - oldest) >> shift & 255]++] = found->items[i];
+        Found *swap = found->items;
+        found->items = sorted;
+        sorted = swap;
+    }
+    free(sorted);
+}
+
+static void visit(FoundList *found, Node *node)
+{
+    bool known = node->op == OP_CONSTANT || (node->op == OP_SUMMARY && node_is_leaf(node));
+    if (known || node->entry != NONE)
+        return;
+    node->entry = 0;
+    ARRAY_PUSH(*found, (Found){node->serial, node});
+}
+
+static bool fits(const Node *node, int64_t *room)
+{
+    int64_t bytes = shape_bytes(node->shape) / comm_size();
+    if (bytes > *room)
+        return false;
+    *room -= bytes;
+    return true;
+}
+
+/* Holding a handle forces nothing, or nothing could be fused. An image that may be needed again is kept if
+ * it is asked for, or is a file, or was read directly; or if it is being computed again and new work builds
+ * on it, as a loop's state is. */
+static void choose_kept(Planner *planner)
+{
+    int64_t room = runtime.settings.memory / 2 - placement_bytes_per_rank();
+    int64_t repeats = 0;
+    for (int64_t i = planner->entries.count - 1; i >= 0; i--) {
+        Entry *entry = &planner->entries.items[i];
+        const Node *node = entry->node;
+        bool needed_again = entry->under_survivor || node->references > entry->uses;
+        if (node->op == OP_SUMMARY)
+            continue;
+        if (node->op == OP_STORED || entry->root || (node->cached && needed_again))
+            entry->keep = true;
+        else if (needed_again && (node->op == OP_FILE || node->read_directly))
+            entry->keep = fits(node, &room);
+        else if (needed_again && node->times_computed && entry->feeds_new_work)
+            entry->keep = (repeats++ < KEPT_REPEATS || node->times_computed > 2) && fits(node, &room);
+        for (int k = 0; needed_again && !entry->keep && k < 3 && node->input[k]; k++)
+            if (node->input[k]->op != OP_CONSTANT)
+                entry_of(planner, node->input[k])->under_survivor = true;
+    }
+}
+
+static void add_entry(Planner *planner, Node *node)
+{
+    node->entry = (int32_t)planner->entries.count;
+    planner->entries.items[planner->entries.count++] =
+        (Entry){.node = node, .group = NONE, .next_in_group = NONE, .last_reader = NONE, .lowered_in = NONE};
+    for (int k = 0; k < 3 && node->input[k]; k++) {
+        if (node->input[k]->op == OP_CONSTANT)
+            continue;
+        Entry *input = entry_of(planner, node->input[k]);
+        input->uses++;
+        input->feeds_new_work = input->feeds_new_work || !node->times_computed;
+    }
+}
+
+void planner_collect(Planner *planner, Node *const *roots, int64_t count)
+{
+    FoundList found = {0};
+    bool numbers_pending = false;
+    for (int64_t i = 0; i < count; i++)
+        visit(&found, roots[i]);
+    for (int64_t i = 0; i < found.count; i++) {
+        Node *node = found.items[i].node;
+        numbers_pending = numbers_pending || node->uniform;
+        for (int k = 0; k < 3 && node->input[k]; k++)
+            visit(&found, node->input[k]);
+    }
+    sort_by_age(&found);
+    if (!numbers_pending) {
+        planner->entries.items = memory_resize(planner->entries.items, found.count, sizeof(Entry));
+        planner->entries.capacity = found.count;
+    }
+    for (int64_t i = 0; i < found.count; i++) {
+        Node *node = found.items[i].node;
+        node->entry = NONE;
+        if (!numbers_pending)
+            add_entry(planner, node);
+        else if (node->uniform || node->op == OP_SUMMARY)
+            ARRAY_PUSH(planner->numbers, node);
+    }
+    for (int64_t i = 0; i < count; i++)
+        if (roots[i]->entry != NONE)
+            entry_of(planner, roots[i])->root = true;
+    choose_kept(planner);
+    ARRAY_FREE(found);
+}

@@ -1,0 +1,110 @@
+#include "lazy/evaluate.h"
+
+#include "lazy/planner.h"
+#include "lazy/record.h"
+#include "lazy/runtime.h"
+#include "lazy/store.h"
+
+/* Placements change only if the plan ran. Keeping a node frees its recipe, which is older, so going from
+ * the oldest touches nothing that has been freed. */
+static void settle(Planner *planner, bool ran)
+{
+    for (Entry *entry = planner->entries.items; entry < planner->entries.items + planner->entries.count;
+         entry++) {
+        Node *node = entry->node;
+        node->entry = NONE;
+        if (ran && entry->group != NONE) {
+            node->times_computed = (uint8_t)min64(node->times_computed + 1, UINT8_MAX);
+            runtime.counters.operations++;
+        }
+        if (node->op == OP_STORED) {
+            free(ran ? node->parameters : entry->placement);
+            node->parameters = ran ? entry->placement : node->parameters;
+        } else if (ran && entry->keep) {
+            node_become(node, OP_STORED, entry->placement, 0);
+        } else if (entry->placement) {
+            placement_release(entry->placement);
+        }
+    }
+}
+
+static bool plan_and_run(Planner *planner, bool gather, Summary **summaries, Fault *fault)
+{
+    Bytes plan = {0};
+    planner_fuse(planner);
+    planner_schedule(planner, gather, &plan);
+    runtime.counters.plans += plan.size > 0;
+    runtime.counters.stages += planner->groups.count;
+    bool ok = runtime_run(&plan, summaries, fault);
+    settle(planner, ok);
+    bytes_free(&plan);
+    return ok;
+}
+
+static void planner_free(Planner *planner)
+{
+    ARRAY_FREE(planner->entries);
+    ARRAY_FREE(planner->groups);
+    ARRAY_FREE(planner->numbers);
+}
+
+/* Every older number is known by now, so this needs exactly one plan. */
+static bool compute_summary(Node *node, Fault *fault)
+{
+    Planner planner = {0};
+    Summary *summaries = NULL;
+    planner_collect(&planner, &node, 1);
+    bool ok = plan_and_run(&planner, false, &summaries, fault);
+    if (ok)
+        node_become(node, OP_SUMMARY, summaries, 0);
+    planner_free(&planner);
+    return ok;
+}
+
+/* Numbers are worked out first, on the driver, and reach the other ranks as constants in later plans. */
+static bool compute(Node *const *roots, int64_t count, bool gather, Fault *fault)
+{
+    Planner planner = {0};
+    bool ok = true;
+    planner_collect(&planner, roots, count);
+    for (int64_t i = 0; ok && i < planner.numbers.count; i++) {
+        Node *number = planner.numbers.items[i];
+        if (number->op == OP_SUMMARY)
+            ok = compute_summary(number, fault);
+        else
+            fold_constant(number);
+    }
+    if (ok && planner.numbers.count)
+        planner_collect(&planner, roots, count);
+    ok = ok && (!planner.entries.count || plan_and_run(&planner, gather, NULL, fault));
+    planner_free(&planner);
+    return ok;
+}
+
+bool evaluate(Node *const *roots, int64_t count, Fault *fault)
+{
+    return compute(roots, count, false, fault);
+}
+
+bool evaluate_to_view(Node *node, View *view, Fault *fault)
+{
+    node = record_storable(node);
+    return compute(&node, 1, true, fault) &&
+           store_view(((const Placement *)node->parameters)->buffer, SIDE_HOST, (Range){0, 0}, view, fault);
+}
+
+bool evaluate_to_number(Node *node, double *value, Fault *fault)
+{
+    if (!evaluate(&node, 1, fault))
+        return false;
+    *value = ((const Scalar *)node->parameters)->f64;
+    return true;
+}
+
+Node *stored_at_driver(Shape shape, View *view, Fault *fault)
+{
+    Placement *placement = placement_new(shape);
+    placement->rank[0].held = (Range){0, shape.height};
+    Node *node = node_record(OP_STORED, shape, NULL, placement, 0);
+    return store_view(placement->buffer, SIDE_HOST, placement->rank[0].held, view, fault) ? node : NULL;
+}

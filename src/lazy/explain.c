@@ -1,0 +1,120 @@
+#include "lazy/explain.h"
+
+#include "comm/comm.h"
+#include "core/json.h"
+#include "lazy/runtime.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+
+static void print_buffers(Bytes *text, const Step *step, bool written)
+{
+    bool *listed = NEW(bool, step->buffer_count);
+    const char *lead = written ? "; writes" : "; reads";
+    for (const Instruction *use = step->stage.code; use < step->stage.code + step->stage.length; use++) {
+        if (use->buffer == NONE || (use->op == OP_STORE) != written || listed[use->buffer])
+            continue;
+        listed[use->buffer] = true;
+        bytes_print(text, "%s #%" PRId64, lead, step->buffers[use->buffer].id);
+        lead = "";
+    }
+    free(listed);
+}
+
+static void print_stage(Bytes *text, const Step *step)
+{
+    const Stage *stage = &step->stage;
+    int64_t counts[OP_COUNT] = {0};
+    for (int64_t i = 0; i < stage->length; i++)
+        counts[stage->code[i].op]++;
+    bytes_print(text, "  %s %" PRId64 "x%" PRId64 "x%" PRId64 "%s, fusing",
+                stage->fft_margin ? "bank" : "stage", stage->grid.width, stage->grid.height,
+                stage->grid.bands, step->works->culled ? " (only where a warp reads it)" : "");
+    const char *separator = " ";
+    for (int op = 0; op < OP_STORED; op++)
+        if (counts[op] && op != OP_CONSTANT) {
+            bytes_print(text, "%s%" PRId64 " %s", separator, counts[op], op_table[op].name);
+            separator = ", ";
+        }
+    bytes_print(text, "%s", separator[0] == ' ' ? " a copy" : "");
+    print_buffers(text, step, false);
+    print_buffers(text, step, true);
+    bytes_print(text, "\n");
+}
+
+static void print_read(Bytes *text, const Step *step)
+{
+    int64_t readers = 0;
+    for (int64_t rank = 0; rank < step->work_count; rank++)
+        readers += !range_empty(step->works[rank].rows);
+    bytes_print(text, "  read #%" PRId64 " from %s on %" PRId64 " rank%s\n", step->buffers->id, step->text,
+                readers, readers == 1 ? "" : "s");
+}
+
+void explain_plan(const Bytes *plan)
+{
+    static const char *const transfers[] = {"scatter", "gather", "broadcast", "halo exchange"};
+    Bytes text = {0};
+    Step step;
+    for (size_t offset = 0; plan_next(plan, &offset, &step);)
+        if (step.kind == STEP_STAGE)
+            print_stage(&text, &step);
+        else if (step.kind == STEP_READ)
+            print_read(&text, &step);
+        else if (step.kind == STEP_TRANSFER)
+            bytes_print(&text, "  %s #%" PRId64 ": %" PRId64 " bytes\n", transfers[step.transfer],
+                        step.buffers->id, step_bytes_moved(&step));
+    if (text.size)
+        fprintf(stderr, "phorus: plan %" PRId64 " on %" PRId64 " rank%s, %s (%s)\n%s", runtime.counters.plans,
+                comm_size(), comm_size() == 1 ? "" : "s", runtime.backend->name, runtime.backend->description,
+                text.data);
+    bytes_free(&text);
+}
+
+static const char seconds_name[] = "compute_seconds";
+
+static const struct {
+    const char *name;
+    const int64_t *value;
+} counts[] = {
+    {"scatters", &runtime.counters.transfers[TRANSFER_SCATTER]},
+    {"gathers", &runtime.counters.transfers[TRANSFER_GATHER]},
+    {"broadcasts", &runtime.counters.transfers[TRANSFER_BROADCAST]},
+    {"halo_exchanges", &runtime.counters.transfers[TRANSFER_HALO]},
+    {"bytes_between_ranks", &runtime.counters.bytes_between_ranks},
+    {"bytes_to_device", &runtime.counters.effort.bytes_to_device},
+    {"plans", &runtime.counters.plans},
+    {"stages", &runtime.counters.stages},
+    {"operations", &runtime.counters.operations},
+};
+
+bool counter_by_name(const char *name, double *value, Fault *fault)
+{
+    *value = runtime.counters.effort.compute_seconds;
+    for (int i = 0; i < COUNT_OF(counts); i++)
+        if (strcmp(name, counts[i].name) == 0) {
+            *value = (double)*counts[i].value;
+            return true;
+        }
+    return strcmp(name, seconds_name) == 0 || FAIL(fault, "there is no counter called \"%s\"", name);
+}
+
+bool counters_write(Fault *fault)
+{
+    const char *path = getenv("PHORUS_STATS");
+    if (!path || !*path)
+        return true;
+    FILE *file = fopen(path, "we");
+    if (!file)
+        return FAIL(fault, "cannot write PHORUS_STATS to %s: %s", path, strerror(errno));
+    Json *stats = json_new_object();
+    for (int i = 0; i < COUNT_OF(counts); i++)
+        json_put(stats, counts[i].name, json_new_integer(*counts[i].value));
+    json_put(stats, seconds_name, json_new_number(runtime.counters.effort.compute_seconds));
+    json_put(stats, "device", json_new_text(runtime.backend->name));
+    json_put(stats, "ranks", json_new_integer(comm_size()));
+    bool ok = json_print(stats, file);
+    return (fclose(file) == 0 && ok) ||
+           FAIL(fault, "cannot write PHORUS_STATS to %s: %s", path, strerror(errno));
+}

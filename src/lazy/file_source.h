@@ -1,0 +1,32 @@
+/* Loaded files whose pixels have yet to be kept in memory. */
+#ifndef LAZY_FILE_SOURCE_H
+#define LAZY_FILE_SOURCE_H
+
+#include "io/output.h"
+#include "lazy/node.h"
+#include "lazy/plan.h"
+
+typedef struct FileSource {
+    Raster raster;
+    bool shared;         /* every rank sees the same file, and can read its own rows */
+    ARRAY(Node *) nodes; /* all that read it; it goes with the last */
+    struct FileSource *previous, *next;
+} FileSource;
+
+typedef struct {
+    FileSource *source;
+    int64_t first_band;
+} FileBands;
+
+/* Takes over the raster, and returns a borrowed node for all its bands. */
+Node *file_source_open(Raster raster);
+Node *file_source_band(const Node *node, int64_t band);
+void file_source_forget(const Node *node);
+
+/* A step that names the file. */
+Step file_source_step(const Raster *raster, StepKind kind);
+
+/* A node that still needs a file which `output` would replace, or NULL. */
+Node *file_source_endangered(const Output *output);
+
+#endif

@@ -1,0 +1,113 @@
+#include "lazy/placement.h"
+
+#include "comm/comm.h"
+#include "lazy/store.h"
+
+static struct {
+    int64_t issued, bytes;
+    ARRAY(int64_t) reusable;
+    ARRAY(BufferName) released; /* the workers have not heard yet */
+} buffers;
+
+static size_t placement_size(void)
+{
+    return sizeof(Placement) + (size_t)comm_size() * sizeof(Holding);
+}
+
+Placement *placement_new(Shape shape)
+{
+    Placement *placement = memory_zeroed(1, placement_size());
+    int64_t id = buffers.reusable.count ? buffers.reusable.items[--buffers.reusable.count] : buffers.issued++;
+    placement->buffer = (BufferName){id, shape};
+    buffers.bytes += shape_bytes(shape);
+    return placement;
+}
+
+Placement *placement_copy(const Placement *placement)
+{
+    return memory_copy(placement, placement_size());
+}
+
+void placement_release(Placement *placement)
+{
+    store_release(placement->buffer.id);
+    buffers.bytes -= shape_bytes(placement->buffer.shape);
+    if (comm_size() > 1)
+        ARRAY_PUSH(buffers.released, placement->buffer);
+    else
+        ARRAY_PUSH(buffers.reusable, placement->buffer.id);
+    free(placement);
+}
+
+void placement_append_releases(Bytes *plan)
+{
+    if (buffers.released.count)
+        plan_append(plan, &(Step){.kind = STEP_RELEASE,
+                                  .buffers = buffers.released.items,
+                                  .buffer_count = buffers.released.count});
+    while (buffers.released.count)
+        ARRAY_PUSH(buffers.reusable, buffers.released.items[--buffers.released.count].id);
+}
+
+int64_t placement_bytes_per_rank(void)
+{
+    return buffers.bytes / comm_size();
+}
+
+typedef ARRAY(Piece) Pieces;
+
+/* The rank that made a row is asked first, which spreads the sending evenly. */
+static void find_senders(const Placement *placement, int64_t to, Range rows, Pieces *pieces)
+{
+    while (!range_empty(rows)) {
+        Piece piece = {NONE, to, {0, 0}};
+        for (int64_t from = 0; from < comm_size(); from++) {
+            Range first_row = {rows.begin, rows.begin + 1};
+            const Holding *holding = &placement->rank[from];
+            if (range_covers(holding->made, first_row)) {
+                piece = (Piece){from, to, range_meet(holding->made, rows)};
+                break;
+            }
+            if (piece.from == NONE && range_covers(holding->held, first_row))
+                piece = (Piece){from, to, range_meet(holding->held, rows)};
+        }
+        if (piece.from == NONE) /* only the far reaches of a culled image, which nobody reads */
+            return;
+        ARRAY_PUSH(*pieces, piece);
+        rows.begin = piece.rows.end;
+    }
+}
+
+void placement_provide(Placement *placement, const Range *needed, bool gathering, Bytes *plan)
+{
+    Pieces pieces = {0};
+    Range whole = {0, placement->buffer.shape.height};
+    bool only_at_driver = true;
+    bool replicating = true;
+    for (int64_t rank = 0; rank < comm_size(); rank++) {
+        Range held = placement->rank[rank].held;
+        Range wanted = range_hull(held, needed[rank]);
+        only_at_driver = only_at_driver && (rank == 0 || range_empty(held));
+        replicating = replicating && range_covers(wanted, whole);
+        if (range_empty(held)) {
+            find_senders(placement, rank, wanted, &pieces);
+        } else {
+            find_senders(placement, rank, (Range){wanted.begin, held.begin}, &pieces);
+            find_senders(placement, rank, (Range){held.end, wanted.end}, &pieces);
+        }
+    }
+    for (int64_t rank = 0; rank < comm_size(); rank++)
+        placement->rank[rank].held = range_hull(placement->rank[rank].held, needed[rank]);
+    TransferKind kind = gathering        ? TRANSFER_GATHER
+                        : replicating    ? TRANSFER_BROADCAST
+                        : only_at_driver ? TRANSFER_SCATTER
+                                         : TRANSFER_HALO;
+    if (pieces.count)
+        plan_append(plan, &(Step){.kind = STEP_TRANSFER,
+                                  .transfer = kind,
+                                  .buffers = &placement->buffer,
+                                  .buffer_count = 1,
+                                  .pieces = pieces.items,
+                                  .piece_count = pieces.count});
+    ARRAY_FREE(pieces);
+}

@@ -1,0 +1,47 @@
+#include "lazy/plan.h"
+
+#include <string.h>
+
+static void append_array(Bytes *plan, const void *items, int64_t count, size_t size)
+{
+    bytes_append(plan, items, (size_t)count * size);
+}
+
+void plan_append(Bytes *plan, const Step *step)
+{
+    append_array(plan, step, 1, sizeof *step);
+    append_array(plan, step->buffers, step->buffer_count, sizeof *step->buffers);
+    append_array(plan, step->works, step->work_count, sizeof *step->works);
+    append_array(plan, step->pieces, step->piece_count, sizeof *step->pieces);
+    append_array(plan, step->stage.code, step->stage.length, sizeof *step->stage.code);
+    append_array(plan, step->text, step->text_bytes, 1);
+}
+
+static const void *take_array(const Bytes *plan, size_t *offset, int64_t count, size_t size)
+{
+    const char *items = plan->data + *offset;
+    *offset += (size_t)round_up(count * (int64_t)size, 8);
+    return items;
+}
+
+bool plan_next(const Bytes *plan, size_t *offset, Step *step)
+{
+    if (*offset >= plan->size)
+        return false;
+    memcpy(step, take_array(plan, offset, 1, sizeof *step), sizeof *step);
+    step->buffers = take_array(plan, offset, step->buffer_count, sizeof *step->buffers);
+    step->works = take_array(plan, offset, step->work_count, sizeof *step->works);
+    step->pieces = take_array(plan, offset, step->piece_count, sizeof *step->pieces);
+    step->stage.code = take_array(plan, offset, step->stage.length, sizeof *step->stage.code);
+    step->stage.constants = step->text = take_array(plan, offset, step->text_bytes, 1);
+    return true;
+}
+
+int64_t step_bytes_moved(const Step *step)
+{
+    int64_t bytes = 0;
+    for (int64_t i = 0; i < step->piece_count; i++)
+        bytes += range_length(step->pieces[i].rows) * shape_pitch(step->buffers->shape) *
+                 step->buffers->shape.bands;
+    return bytes;
+}

@@ -1,0 +1,57 @@
+/* A plan is a list of steps, as bytes. The driver makes it, and every rank runs the same bytes. */
+#ifndef LAZY_PLAN_H
+#define LAZY_PLAN_H
+
+#include "core/bytes.h"
+#include "core/stage.h"
+
+typedef enum {
+    STEP_STAGE,    /* each rank does its Work on the buffers */
+    STEP_READ,     /* each rank reads its Work's rows of a file into the buffer */
+    STEP_TRANSFER, /* the pieces of the buffer move between ranks */
+    STEP_RELEASE,  /* the buffers are freed */
+    STEP_RECALL,   /* the buffers are freed everywhere but in the driver's host memory */
+    STEP_PROBE,    /* fails on a rank that does not see the file */
+} StepKind;
+
+/* Every transfer works the same way. The kinds only name its shape, for people. */
+typedef enum {
+    TRANSFER_SCATTER,
+    TRANSFER_GATHER,
+    TRANSFER_BROADCAST,
+    TRANSFER_HALO,
+    TRANSFER_KINDS
+} TransferKind;
+
+typedef struct {
+    int64_t id;
+    Shape shape;
+} BufferName;
+
+typedef struct {
+    int64_t from, to;
+    Range rows;
+} Piece;
+
+typedef struct {
+    StepKind kind;
+    TransferKind transfer;
+    Stage stage;
+    uint64_t stamp; /* of the file */
+    int64_t first_band;
+
+    const BufferName *buffers;
+    const Work *works; /* by rank */
+    const Piece *pieces;
+    const char *text; /* a file's name, or the stage's constants */
+    int64_t buffer_count, work_count, piece_count, text_bytes;
+} Step;
+
+void plan_append(Bytes *plan, const Step *step);
+
+/* Reads the step at *offset, which points into the plan, and moves on. False at the end. */
+bool plan_next(const Bytes *plan, size_t *offset, Step *step);
+
+int64_t step_bytes_moved(const Step *step);
+
+#endif

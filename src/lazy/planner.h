@@ -1,0 +1,70 @@
+/* The passes that turn a part of the graph into a plan. Each is linear in the graph, and none recurses.
+ *
+ *   collect   the nodes that the roots need, oldest first, and which of them to keep
+ *   fuse      the nodes into groups
+ *   lower     each group into a stage
+ *   schedule  the stages over the ranks, with the transfers that they need */
+#ifndef LAZY_PLANNER_H
+#define LAZY_PLANNER_H
+
+#include "lazy/node.h"
+#include "lazy/placement.h"
+
+typedef struct {
+    Node *node;
+    Placement *placement; /* a working copy, until the plan has run */
+    int32_t uses;         /* by nodes of this plan */
+    int32_t group;        /* NONE for a leaf */
+    int32_t next_in_group;
+    int32_t last_reader; /* the last group that reads it from its buffer, or NONE */
+
+    /* Its place in the code and among the buffers of group `lowered_in`. */
+    int32_t lowered_in, instruction, slot;
+
+    int16_t reach_x, reach_y; /* the margin that it imposes on earlier values of its group */
+    bool extended;            /* a filter of its own group reads it */
+    bool feeds_new_work;      /* a node that has never been computed reads it */
+    bool under_survivor;      /* a node that outlives the plan, and is not kept, reads it */
+    bool root, keep;
+} Entry;
+
+typedef struct {
+    Shape grid;
+    int32_t first, last; /* entries */
+    const Node *bank;    /* its first node, if that is an FFT convolution */
+    const Node *warp;    /* one of its warps, which all have the same geometry */
+    int64_t operations, filters, extended_bytes, reach_x, reach_y;
+
+    /* The group whose warps alone read what this one makes, so that only their footprint is needed. */
+    int32_t sole_reader;
+    bool cullable, reads_culled;
+} Group;
+
+typedef struct {
+    ARRAY(Entry) entries;
+    ARRAY(Group) groups;
+    ARRAY(Node *) numbers; /* uniform nodes and summaries that are not yet known, oldest first */
+} Planner;
+
+static inline Entry *entry_of(const Planner *planner, const Node *node)
+{
+    return &planner->entries.items[node->entry];
+}
+
+/* Fills in `numbers` and, if there are none, `entries`. A summary that is a root is an entry. */
+void planner_collect(Planner *planner, Node *const *roots, int64_t count);
+void planner_fuse(Planner *planner);
+
+typedef struct {
+    ARRAY(Instruction) code;
+    ARRAY(int32_t) buffers; /* their entries */
+    Bytes constants;
+} Lowered;
+
+/* Reuses the arrays of `lowered`. */
+void planner_lower(Planner *planner, int32_t group, Lowered *lowered);
+
+/* With `gather`, the roots end up whole on the driver. */
+void planner_schedule(Planner *planner, bool gather, Bytes *plan);
+
+#endif

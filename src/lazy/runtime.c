@@ -1,0 +1,124 @@
+#include "lazy/runtime.h"
+
+#include "comm/comm.h"
+#include "cpu/cpu.h"
+#include "lazy/execute.h"
+#include "lazy/explain.h"
+#include "lazy/store.h"
+
+#include <dlfcn.h>
+#include <string.h>
+
+Runtime runtime;
+
+/* The module lies beside the library. It needs NVIDIA's driver, so on most hosts it does not load. */
+static const Backend *open_gpu(int64_t local_rank, Fault *fault)
+{
+#ifdef GPU_MODULE
+    Dl_info library = {0};
+    dladdr(&runtime, &library);
+    const char *name = library.dli_fname ? library.dli_fname : "";
+    const char *slash = strrchr(name, '/');
+    char *path = string_format("%.*s%s", slash ? (int)(slash + 1 - name) : 0, name, GPU_MODULE);
+    void *module = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    free(path);
+    OpenGpu *open = module ? (OpenGpu *)dlsym(module, OPEN_GPU_SYMBOL) : NULL;
+    if (open)
+        return open(PH_VERSION, local_rank, fault);
+    const char *reason = dlerror();
+    fault_set(fault, "%s", strstr(reason, "libcuda.so") ? "NVIDIA's driver is not installed" : reason);
+#else
+    (void)local_rank;
+    fault_set(fault, "phorus was built without CUDA");
+#endif
+    return NULL;
+}
+
+static void close_backend(const Backend *backend)
+{
+    if (backend && backend->close)
+        backend->close();
+}
+
+/* All ranks use the same kind of device, so that the bits do not depend on who computes what. */
+static const Backend *open_backend(HostRanks host, Fault *fault)
+{
+    const Settings *settings = &runtime.settings;
+    if (settings->device != DEVICE_CPU) {
+        const Backend *gpu = open_gpu(host.rank, fault);
+        if (comm_agree(gpu != NULL, fault))
+            return gpu;
+        close_backend(gpu);
+    }
+    if (settings->device == DEVICE_GPU) {
+        fault_set(fault, "PHORUS_DEVICE is gpu, but there is no GPU to use: %s", fault->message);
+        return NULL;
+    }
+    const Backend *cpu = cpu_open(settings->simd, settings->threads, fault);
+    return comm_agree(cpu != NULL, fault) ? cpu : NULL;
+}
+
+/* A launcher may not pass the environment on to other hosts, so the driver's settings fill in. */
+static void adopt_driver_settings(Settings *mine)
+{
+    Bytes shared = {0};
+    bytes_append(&shared, mine, sizeof *mine);
+    comm_broadcast(&shared);
+    Settings driver;
+    memcpy(&driver, shared.data, sizeof driver);
+    bytes_free(&shared);
+    driver.threads = mine->threads ? mine->threads : driver.threads;
+    driver.memory = mine->memory ? mine->memory : driver.memory;
+    *mine = driver;
+}
+
+bool runtime_start(int *argc, char ***argv, const int64_t *communicator, Fault *fault)
+{
+    runtime = (Runtime){0};
+    if (!comm_start(argc, argv, communicator, fault) ||
+        !comm_agree(settings_read(&runtime.settings, fault), fault))
+        return false;
+    adopt_driver_settings(&runtime.settings);
+    HostRanks host = comm_host_ranks(affinity_hash());
+    settings_share_host(&runtime.settings, host.size, host.alike);
+    runtime.backend = open_backend(host, fault);
+    if (runtime.backend && runtime.backend->memory)
+        runtime.settings.memory = min64(runtime.settings.memory, runtime.backend->memory / host.size);
+    return runtime.backend != NULL;
+}
+
+bool runtime_is_worker(void)
+{
+    return comm_rank() != 0;
+}
+
+void runtime_serve(void)
+{
+    Bytes plan = {0};
+    for (comm_broadcast(&plan); plan.size; comm_broadcast(&plan)) {
+        Fault reported_by_driver;
+        execute_plan(&plan, NULL, &reported_by_driver);
+    }
+    bytes_free(&plan);
+}
+
+bool runtime_run(Bytes *plan, Summary **summaries, Fault *fault)
+{
+    if (!plan->size)
+        return true;
+    runtime.counters.bytes_between_ranks += (int64_t)plan->size * (comm_size() - 1);
+    if (runtime.settings.explain)
+        explain_plan(plan);
+    comm_broadcast(plan);
+    return execute_plan(plan, summaries, fault);
+}
+
+void runtime_stop(void)
+{
+    if (runtime.backend && !runtime_is_worker())
+        comm_broadcast(&(Bytes){0}); /* an empty plan dismisses the workers */
+    store_close();
+    close_backend(runtime.backend);
+    runtime.backend = NULL;
+    comm_stop();
+}

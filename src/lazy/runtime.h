@@ -1,0 +1,44 @@
+/* The state of one rank, from ph_init to ph_finalize. Rank 0, the driver, runs the program and makes the
+ * plans. The others are workers, which wait for plans. */
+#ifndef LAZY_RUNTIME_H
+#define LAZY_RUNTIME_H
+
+#include "core/backend.h"
+#include "core/settings.h"
+#include "lazy/plan.h"
+
+typedef struct {
+    int64_t bytes_to_device;
+    double compute_seconds;
+} Effort;
+
+/* Totals for the whole job, on the driver. */
+typedef struct {
+    int64_t transfers[TRANSFER_KINDS];
+    int64_t bytes_between_ranks;
+    int64_t plans, stages, operations;
+    Effort effort;
+} Counters;
+
+typedef struct {
+    Settings settings;
+    const Backend *backend; /* NULL unless it is running */
+    Effort effort;          /* this rank's, in the current plan */
+    Counters counters;
+} Runtime;
+
+extern Runtime runtime;
+
+/* Collective. Call runtime_stop afterwards even if it fails. */
+bool runtime_start(int *argc, char ***argv, const int64_t *communicator, Fault *fault);
+bool runtime_is_worker(void);
+
+/* On a worker: runs plans until the driver stops. */
+void runtime_serve(void);
+
+/* On the driver: has every rank run a plan. See execute_plan. */
+bool runtime_run(Bytes *plan, Summary **summaries, Fault *fault);
+
+void runtime_stop(void);
+
+#endif

@@ -1,0 +1,196 @@
+#include "lazy/planner.h"
+
+#include "comm/comm.h"
+#include "lazy/file_source.h"
+#include "lazy/runtime.h"
+
+typedef struct {
+    Planner *planner;
+    Bytes *plan;
+    Lowered lowered;
+    Work *works, *reads; /* by rank */
+    ARRAY(BufferName) names;
+} Schedule;
+
+static Entry *buffer_entry(const Schedule *schedule, int64_t slot)
+{
+    return &schedule->planner->entries.items[schedule->lowered.buffers.items[slot]];
+}
+
+/* Between them the ranks read every row, so that later needs are met without decoding the file again. */
+static void read_file(Schedule *schedule, Entry *entry, const Range *needed, bool at_driver)
+{
+    const FileBands *file = entry->node->parameters;
+    int64_t height = entry->node->shape.height;
+    bool shared = file->source->shared && !at_driver;
+    entry->placement = placement_new(entry->node->shape);
+    entry->placement->partitioned = shared;
+    for (int64_t rank = 0; rank < (shared ? comm_size() : 1); rank++) {
+        Range share = shared ? range_share(height, 1, rank, comm_size()) : (Range){0, height};
+        entry->placement->rank[rank] = (Holding){range_hull(share, needed[rank]), share};
+    }
+    for (int64_t rank = 0; rank < comm_size(); rank++)
+        schedule->reads[rank].rows = entry->placement->rank[rank].held;
+    Step step = file_source_step(&file->source->raster, STEP_READ);
+    step.first_band = file->first_band;
+    step.buffers = &entry->placement->buffer;
+    step.buffer_count = 1;
+    step.works = schedule->reads;
+    step.work_count = comm_size();
+    plan_append(schedule->plan, &step);
+}
+
+static void provide(Schedule *schedule, Entry *entry, const Range *needed, bool gathering)
+{
+    if (!entry->placement)
+        read_file(schedule, entry, needed, gathering);
+    placement_provide(entry->placement, needed, gathering, schedule->plan);
+}
+
+/* Each rank computes for itself what its own strip of the warp will read. */
+static void share_by_footprint(Schedule *schedule, const Group *group)
+{
+    const Group *reader = &schedule->planner->groups.items[group->sole_reader];
+    const Affine *to_source = &((const Warp *)reader->warp->parameters)->to_source;
+    Range columns = {0, reader->grid.width};
+    for (int64_t rank = 0; rank < comm_size(); rank++) {
+        Range rows = range_share(reader->grid.height, 1, rank, comm_size());
+        rows = range_meet(range_grow(rows, reader->reach_y), (Range){0, reader->grid.height});
+        Range reached = affine_reach(to_source, 1, columns, rows);
+        schedule->works[rank] = (Work){range_meet(reached, (Range){0, group->grid.height}), true,
+                                       footprint_of(to_source, columns, rows)};
+    }
+}
+
+/* A stage follows the strips of an input that is already partitioned, so that nothing has to move. */
+static void share_rows(Schedule *schedule, const Group *group, const Stage *stage)
+{
+    const Placement *followed = NULL;
+    for (int64_t i = 0; !followed && !group->bank && !group->reads_culled && i < stage->length; i++) {
+        const Instruction *instruction = &stage->code[i];
+        bool same_rows =
+            instruction->buffer != NONE && (instruction->op == OP_LOAD || instruction->op == OP_EXTEND);
+        const Placement *input = same_rows ? buffer_entry(schedule, instruction->buffer)->placement : NULL;
+        followed = input && input->partitioned ? input : NULL;
+    }
+    int64_t granule = group->bank ? fft_step(stage->fft_margin) : 1;
+    for (int64_t rank = 0; rank < comm_size(); rank++)
+        schedule->works[rank] =
+            (Work){.rows = followed ? followed->rank[rank].made
+                                    : range_share(group->grid.height, granule, rank, comm_size())};
+}
+
+static void provide_inputs(Schedule *schedule, int32_t group, const Stage *stage)
+{
+    int64_t ranks = comm_size();
+    Range *needed = NEW(Range, schedule->lowered.buffers.count * ranks);
+    for (const Instruction *use = stage->code; use < stage->code + stage->length; use++)
+        for (int64_t rank = 0; use->buffer != NONE && use->op != OP_STORE && rank < ranks; rank++) {
+            int64_t height = buffer_entry(schedule, use->buffer)->node->shape.height;
+            Range *rows = &needed[use->buffer * ranks + rank];
+            *rows = range_hull(*rows, stage_rows_read(stage, use, schedule->works[rank].rows, height));
+        }
+    for (int64_t slot = 0; slot < schedule->lowered.buffers.count; slot++) {
+        Entry *entry = buffer_entry(schedule, slot);
+        bool made_for_this = entry->group != NONE && schedule->planner->groups.items[entry->group].cullable;
+        if (entry->group != group && !made_for_this)
+            provide(schedule, entry, &needed[slot * ranks], false);
+    }
+    free(needed);
+}
+
+static void append_on_names(Schedule *schedule, StepKind kind)
+{
+    if (schedule->names.count)
+        plan_append(
+            schedule->plan,
+            &(Step){.kind = kind, .buffers = schedule->names.items, .buffer_count = schedule->names.count});
+    schedule->names.count = 0;
+}
+
+static void schedule_group(Schedule *schedule, int32_t index)
+{
+    const Group *group = &schedule->planner->groups.items[index];
+    Lowered *lowered = &schedule->lowered;
+    planner_lower(schedule->planner, index, lowered);
+    Stage stage = {group->grid, group->bank ? ((const Filter *)group->bank->parameters)->fft_margin : 0,
+                   lowered->code.items, lowered->code.count, lowered->constants.data};
+    if (group->cullable)
+        share_by_footprint(schedule, group);
+    else
+        share_rows(schedule, group, &stage);
+    provide_inputs(schedule, index, &stage);
+    for (int64_t slot = 0; slot < lowered->buffers.count; slot++) {
+        Entry *entry = buffer_entry(schedule, slot);
+        if (entry->group == index) {
+            entry->placement = placement_new(entry->node->shape);
+            entry->placement->partitioned = !group->cullable;
+            for (int64_t rank = 0; rank < comm_size(); rank++)
+                entry->placement->rank[rank] =
+                    (Holding){schedule->works[rank].rows, schedule->works[rank].rows};
+        }
+        ARRAY_PUSH(schedule->names, entry->placement->buffer);
+    }
+    plan_append(schedule->plan, &(Step){.kind = STEP_STAGE,
+                                        .stage = stage,
+                                        .buffers = schedule->names.items,
+                                        .buffer_count = schedule->names.count,
+                                        .works = schedule->works,
+                                        .work_count = comm_size(),
+                                        .text = stage.constants,
+                                        .text_bytes = (int64_t)lowered->constants.size});
+    schedule->names.count = 0;
+    for (int64_t slot = 0; slot < lowered->buffers.count; slot++) {
+        const Entry *entry = buffer_entry(schedule, slot);
+        if (entry->last_reader == index && !entry->keep)
+            ARRAY_PUSH(schedule->names, entry->placement->buffer);
+    }
+    append_on_names(schedule, STEP_RELEASE);
+}
+
+/* The naive mode leaves nothing on the workers, so that each call scatters anew. */
+static void recall_everything(Schedule *schedule)
+{
+    for (int64_t i = 0; i < schedule->planner->entries.count; i++) {
+        const Entry *entry = &schedule->planner->entries.items[i];
+        if (!entry->keep)
+            continue;
+        Placement *placement = entry->placement;
+        placement->partitioned = false;
+        for (int64_t rank = 0; rank < comm_size(); rank++)
+            placement->rank[rank] = (Holding){.held = {0, rank ? 0 : placement->buffer.shape.height}};
+        ARRAY_PUSH(schedule->names, placement->buffer);
+    }
+    append_on_names(schedule, STEP_RECALL);
+}
+
+void planner_schedule(Planner *planner, bool gather, Bytes *plan)
+{
+    Schedule schedule = {
+        .planner = planner, .plan = plan, .works = NEW(Work, comm_size()), .reads = NEW(Work, comm_size())};
+    bool naive = !runtime.settings.lazy;
+    placement_append_releases(plan);
+    for (Entry *entry = planner->entries.items; entry < planner->entries.items + planner->entries.count;
+         entry++)
+        if (entry->node->op == OP_STORED)
+            entry->placement = placement_copy(entry->node->parameters);
+    for (int32_t group = 0; group < planner->groups.count; group++)
+        schedule_group(&schedule, group);
+    Range *needed = NEW(Range, comm_size());
+    for (Entry *entry = planner->entries.items; entry < planner->entries.items + planner->entries.count;
+         entry++) {
+        bool gathering = naive || (gather && entry->root);
+        needed[0] = (Range){0, gathering ? entry->node->shape.height : 0};
+        if (entry->keep)
+            provide(&schedule, entry, needed, gathering);
+    }
+    if (naive)
+        recall_everything(&schedule);
+    free(needed);
+    free(schedule.works);
+    free(schedule.reads);
+    ARRAY_FREE(schedule.names);
+    ARRAY_FREE(schedule.lowered.code);
+    ARRAY_FREE(schedule.lowered.buffers);
+    bytes_free(&schedule.lowered.constants);
+}

@@ -1,0 +1,119 @@
+#include "lazy/store.h"
+
+#include "comm/comm.h"
+#include "core/pages.h"
+#include "lazy/runtime.h"
+
+#include <string.h>
+
+/* Room beyond a strip, so that a usual halo arrives without the strip being moved. */
+enum { HALO_ROOM = 24 };
+
+typedef struct {
+    Range rows;
+    View copy[2]; /* by Side; `rows` there is the room allocated */
+} Buffer;
+
+static ARRAY(Buffer) buffers;
+
+Side store_compute_side(void)
+{
+    return runtime.backend->allocate ? SIDE_DEVICE : SIDE_HOST;
+}
+
+bool store_only_on_device(int64_t id)
+{
+    return id < buffers.count && buffers.items[id].copy[SIDE_DEVICE].data &&
+           !buffers.items[id].copy[SIDE_HOST].data;
+}
+
+static void drop(View *copy, Side side)
+{
+    if (side == SIDE_HOST)
+        pages_release(copy->data);
+    else if (copy->data)
+        runtime.backend->release(copy->data);
+    copy->data = NULL;
+}
+
+static bool allocate(View *view, Shape shape, Range rows, Side side, Fault *fault)
+{
+    if (comm_size() > 1)
+        rows = range_meet(range_grow(rows, HALO_ROOM), (Range){0, shape.height});
+    *view = (View){NULL, shape, rows, shape_pitch(shape), shape_pitch(shape) * range_length(rows)};
+    size_t bytes = (size_t)(view->band_pitch * shape.bands);
+    view->data = side == SIDE_HOST ? pages_allocate(bytes, fault) : runtime.backend->allocate(bytes, fault);
+    return view->data != NULL;
+}
+
+static bool copy_rows(const View *to, Side to_side, const View *from, Side from_side, Range rows,
+                      Fault *fault)
+{
+    size_t bytes = (size_t)(range_length(rows) * to->pitch);
+    for (int64_t band = 0; band < to->shape.bands; band++) {
+        char *target = view_row(to, band, rows.begin);
+        const char *source = view_row(from, band, rows.begin);
+        if (to_side == SIDE_HOST && from_side == SIDE_HOST)
+            memcpy(target, source, bytes);
+        else if (!runtime.backend->copy(target, source, bytes, fault))
+            return false;
+        if (to_side == SIDE_DEVICE && from_side == SIDE_HOST)
+            runtime.effort.bytes_to_device += (int64_t)bytes;
+    }
+    return true;
+}
+
+bool store_view(BufferName name, Side side, Range rows_to_write, View *view, Fault *fault)
+{
+    while (buffers.count <= name.id)
+        ARRAY_PUSH(buffers, (Buffer){0});
+    Buffer *buffer = &buffers.items[name.id];
+    Side other = side == SIDE_HOST ? SIDE_DEVICE : SIDE_HOST;
+    View *copy = &buffer->copy[side];
+    Range rows = range_hull(buffer->rows, rows_to_write);
+    if (range_empty(rows)) { /* a warp that sees only its constant border */
+        *view = (View){.shape = name.shape};
+        return true;
+    }
+    if (!copy->data || !range_covers(copy->rows, rows)) {
+        View fresh;
+        Side from = copy->data ? side : other;
+        if (!allocate(&fresh, name.shape, rows, side, fault))
+            return false;
+        if (!range_empty(buffer->rows) &&
+            !copy_rows(&fresh, side, &buffer->copy[from], from, buffer->rows, fault)) {
+            drop(&fresh, side);
+            return false;
+        }
+        drop(copy, side);
+        *copy = fresh;
+    }
+    if (!range_empty(rows_to_write))
+        drop(&buffer->copy[other], other);
+    buffer->rows = rows;
+    *view = *copy;
+    return true;
+}
+
+void store_drop_device_copy(int64_t id)
+{
+    if (id < buffers.count)
+        drop(&buffers.items[id].copy[SIDE_DEVICE], SIDE_DEVICE);
+}
+
+void store_release(int64_t id)
+{
+    if (id >= buffers.count)
+        return;
+    store_drop_device_copy(id);
+    drop(&buffers.items[id].copy[SIDE_HOST], SIDE_HOST);
+    buffers.items[id].rows = (Range){0, 0};
+}
+
+void store_close(void)
+{
+    for (int64_t id = 0; id < buffers.count; id++)
+        store_release(id);
+    ARRAY_FREE(buffers);
+    pages_trim();
+}

@@ -1,0 +1,23 @@
+/* This rank's buffers. Each holds one run of rows, in host memory, on the device, or in both. */
+#ifndef LAZY_STORE_H
+#define LAZY_STORE_H
+
+#include "lazy/plan.h"
+
+typedef enum { SIDE_HOST, SIDE_DEVICE } Side;
+
+/* Where the back end computes. */
+Side store_compute_side(void);
+
+/* Whether the buffer's only copy is on the device. */
+bool store_only_on_device(int64_t id);
+
+/* Brings the buffer to one side, and makes room for `rows_to_write`. Writing drops the other side's copy. */
+bool store_view(BufferName name, Side side, Range rows_to_write, View *view, Fault *fault);
+
+/* A buffer that this rank does not hold is ignored. */
+void store_release(int64_t id);
+void store_drop_device_copy(int64_t id);
+void store_close(void);
+
+#endif
