@@ -1,0 +1,84 @@
+pkg_check_modules(CHECK REQUIRED IMPORTED_TARGET check)
+set(retina ${PROJECT_SOURCE_DIR}/examples/data/retina.jpg)
+
+# Rows of the tables leave their last fields to default.
+add_compile_options(-Wno-missing-field-initializers)
+
+add_library(test_support STATIC support.c reference.c)
+target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(test_support PUBLIC PkgConfig::CHECK Threads::Threads m)
+target_compile_definitions(test_support PUBLIC RETINA="${retina}")
+
+file(GLOB agreement_sources CONFIGURE_DEPENDS agreement/*.c)
+add_executable(test_agreement ${agreement_sources})
+target_link_libraries(test_agreement PRIVATE test_support phorus)
+foreach(name api lazy files lines sample_data)
+  add_executable(test_${name} test_${name}.c)
+  target_link_libraries(test_${name} PRIVATE test_support phorus)
+endforeach()
+target_link_libraries(test_files PRIVATE PkgConfig::GDAL)
+add_executable(whole_programs whole_programs.c)
+target_link_libraries(whole_programs PRIVATE phorus MPI::MPI_C)
+
+# Lets Open MPI run as root and with more ranks than cores, and start and stop quickly on one host.
+set(environment
+    OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
+    PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe OMPI_MCA_mpi_yield_when_idle=1
+    OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader
+    OMPI_MCA_odls_base_sigkill_timeout=0 OMP_WAIT_POLICY=passive PHORUS_CACHE=${PROJECT_BINARY_DIR}/kernel-cache)
+
+# add_mode(NAME RANKS n [SET VAR=VALUE...] RUN program [argument...] [PROPERTIES ...])
+function(add_mode name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" RANKS "SET;RUN;PROPERTIES")
+  if(arg_RANKS GREATER 1)
+    set(launcher ${MPIEXEC_EXECUTABLE} -n ${arg_RANKS})
+  endif()
+  add_test(NAME ${name} COMMAND ${launcher} ${arg_RUN})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment};${arg_SET}" SKIP_RETURN_CODE 77 TIMEOUT 600
+                                          ${arg_PROPERTIES})
+endfunction()
+
+# The first mode records the bits of each result: one rank, one thread, naive. Modes are RANKS/THREADS/LAZY.
+function(add_agreement backend settings)
+  set(digests ${CMAKE_CURRENT_BINARY_DIR}/${backend}.digests)
+  add_mode(agreement.${backend}.first RANKS 1 SET ${settings} PHORUS_THREADS=1 PHORUS_LAZY=0
+           RUN $<TARGET_FILE:test_agreement> record ${digests} PROPERTIES FIXTURES_SETUP ${backend})
+  foreach(mode ${ARGN})
+    string(REPLACE "/" ";" parts ${mode})
+    list(POP_FRONT parts ranks threads lazy)
+    add_mode(agreement.${backend}.ranks${ranks}.threads${threads}.lazy${lazy} RANKS ${ranks}
+             SET ${settings} PHORUS_THREADS=${threads} PHORUS_LAZY=${lazy}
+             RUN $<TARGET_FILE:test_agreement> compare ${digests} PROPERTIES FIXTURES_REQUIRED ${backend})
+  endforeach()
+endfunction()
+
+add_agreement(cpu PHORUS_DEVICE=cpu 1/1/1 1/2/0 1/2/1 2/1/0 2/1/1 2/2/0 2/2/1 3/1/0 3/1/1 3/2/0 3/2/1
+              7/1/0 7/1/1 7/2/0 7/2/1)
+foreach(simd portable avx2 avx512)
+  add_agreement(${simd} "PHORUS_DEVICE=cpu;PHORUS_SIMD=${simd}" 3/2/1)
+endforeach()
+add_agreement(gpu PHORUS_DEVICE=gpu 1/1/1 2/1/1 3/1/0 3/1/1 7/1/1)
+add_agreement(gpu_small "PHORUS_DEVICE=gpu;PHORUS_TEST_SHARED_MEMORY=49152" 2/1/1)
+
+foreach(device cpu gpu)
+  foreach(name api lazy files)
+    foreach(ranks 1 3)
+      add_mode(${name}.${device}.ranks${ranks} RANKS ${ranks} SET PHORUS_DEVICE=${device} RUN $<TARGET_FILE:test_${name}>)
+    endforeach()
+  endforeach()
+  foreach(name lines sample_data)
+    add_mode(${name}.${device} RANKS 1 SET PHORUS_DEVICE=${device} RUN $<TARGET_FILE:test_${name}>)
+  endforeach()
+endforeach()
+add_mode(commands RANKS 1 SET PHORUS_DEVICE=cpu
+         RUN ${CMAKE_CURRENT_SOURCE_DIR}/test_commands.sh ${PROJECT_BINARY_DIR} ${retina} ${MPIEXEC_EXECUTABLE})
+add_mode(install RANKS 1
+         RUN ${CMAKE_CURRENT_SOURCE_DIR}/test_install.sh ${PROJECT_BINARY_DIR} ${PROJECT_SOURCE_DIR} ${CMAKE_C_COMPILER})
+
+if(TARGET phorus_gpu_compiler)
+  # Linked from the library's parts, to reach inside it.
+  get_target_property(parts phorus LINK_LIBRARIES)
+  add_executable(test_gpu_compiler test_gpu_compiler.c)
+  target_link_libraries(test_gpu_compiler PRIVATE test_support phorus_gpu_compiler ${parts})
+  add_mode(gpu_compiler RANKS 1 SET PHORUS_DEVICE=cpu RUN $<TARGET_FILE:test_gpu_compiler>)
+endif()

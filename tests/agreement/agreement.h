@@ -1,0 +1,17 @@
+/* The agreement suite: tables of operations, each compared with a plain loop. It runs once in every mode
+ * (ranks, threads, lazy or naive), and every result must have the bits that it had in the first. */
+#ifndef TESTS_AGREEMENT_H
+#define TESTS_AGREEMENT_H
+
+#include "../reference.h"
+
+/* Computes the image, and checks its bits against the first mode's. */
+Grid agreed(ph_image image, const char *what);
+
+void add_pixel_tests(TCase *tests);
+void add_reduction_tests(TCase *tests);
+void add_filter_tests(TCase *tests);
+void add_rotation_tests(TCase *tests);
+void add_program_tests(TCase *tests);
+
+#endif

@@ -1,0 +1,159 @@
+#include "agreement.h"
+
+/* name, what it means for valid operands, the call. */
+#define OPERATIONS(ROW)                                              \
+    ROW(add, a + b, ph_add(x, y))                                    \
+    ROW(sub, a - b, ph_sub(x, y))                                    \
+    ROW(mul, a *b, ph_mul(x, y))                                     \
+    ROW(div, a / b, ph_div(x, y))                                    \
+    ROW(min, fmin(a, b), ph_min(x, y))                               \
+    ROW(max, fmax(a, b), ph_max(x, y))                               \
+    ROW(absdiv, a > 0 ? a / b : a < 0 ? -a / b : 0, ph_absdiv(x, y)) \
+    ROW(posdiv, a > 0 ? a / b : 0, ph_posdiv(x, y))                  \
+    ROW(negdiv, a < 0 ? -a / b : 0, ph_negdiv(x, y))                 \
+    ROW(eq, a == b, ph_eq(x, y))                                     \
+    ROW(ne, a != b, ph_ne(x, y))                                     \
+    ROW(lt, a < b, ph_lt(x, y))                                      \
+    ROW(le, a <= b, ph_le(x, y))                                     \
+    ROW(gt, a > b, ph_gt(x, y))                                      \
+    ROW(ge, a >= b, ph_ge(x, y))                                     \
+    ROW(both, a != 0 && b != 0, ph_and(x, y))                        \
+    ROW(either, a != 0 || b != 0, ph_or(x, y))                       \
+    ROW(mask, b != 0 ? a : NAN, ph_mask(x, y))
+
+/* These say for themselves what nodata does. */
+#define OTHER_OPERATIONS(ROW)                                               \
+    ROW(neg, -a, ph_neg(x))                                                 \
+    ROW(abs, fabs(a), ph_abs(x))                                            \
+    ROW(sqrt, sqrt(a), ph_sqrt(x))                                          \
+    ROW(negation, isnan(a) ? a : a == 0, ph_not(x))                         \
+    ROW(is_valid, !isnan(a), ph_is_valid(x))                                \
+    ROW(fill_nodata, isnan(a) ? b : a, ph_fill_nodata(x, y))                \
+    ROW(select, isnan(a) ? a : a > 1 ? a : b, ph_select(ph_gt(x, 1), x, y)) \
+    ROW(select_number, isnan(a) ? a : a != 0 ? 7 : b, ph_select(x, 7, y))
+
+#define DEFINE(name, meaning, call)                    \
+    static double expect_##name(double a, double b)    \
+    {                                                  \
+        (void)b;                                       \
+        return (meaning);                              \
+    }                                                  \
+    static ph_image run_##name(ph_image x, ph_image y) \
+    {                                                  \
+        (void)y;                                       \
+        return (call);                                 \
+    }
+#define STRICT_ROW(name, meaning, call) {#name, expect_##name, run_##name, true},
+#define OTHER_ROW(name, meaning, call) {#name, expect_##name, run_##name, false},
+
+OPERATIONS(DEFINE)
+OTHER_OPERATIONS(DEFINE)
+
+typedef struct {
+    const char *name;
+    double (*expect)(double a, double b);
+    ph_image (*run)(ph_image x, ph_image y);
+    bool passes_nodata;
+} Operation;
+
+static const Operation operations[] = {OPERATIONS(STRICT_ROW) OTHER_OPERATIONS(OTHER_ROW)};
+
+/* A second type of PH_NO_TYPE is a number. The first operand has two bands. */
+static const struct {
+    ph_type first, second;
+    int64_t second_bands;
+    double nodata;
+} operands[] = {
+    {PH_U8, PH_U8, 2, 0},         {PH_I8, PH_I8, 1, 0.1},      {PH_U16, PH_U16, 2, 0.1},
+    {PH_I16, PH_I8, 2, 0},        {PH_U32, PH_U32, 1, 0},      {PH_I32, PH_U16, 2, 0.1},
+    {PH_U64, PH_U64, 2, 0},       {PH_I64, PH_U32, 2, 0.1},    {PH_F32, PH_F32, 1, 0.1},
+    {PH_F64, PH_F32, 2, 0.1},     {PH_U8, PH_F32, 2, 0.1},     {PH_U64, PH_I16, 1, 0},
+    {PH_F32, PH_NO_TYPE, 1, 0.1}, {PH_U8, PH_NO_TYPE, 1, 0.1},
+};
+
+static double rounding_of(ph_type type)
+{
+    return type == PH_F32 ? 2e-7 : ph_type_size(type) == 8 ? 3e-16 : 0;
+}
+
+static void check_operation(const Operation *operation, int variant)
+{
+    bool number = operands[variant].second == PH_NO_TYPE;
+    Grid a = grid_random(67, 9, 2, operands[variant].first, operands[variant].nodata, 1);
+    Grid b = grid_random(67, 9, operands[variant].second_bands, number ? PH_U8 : operands[variant].second,
+                         operands[variant].nodata, 2);
+    for (int64_t i = 0; number && i < grid_size(b); i++)
+        b.values[i] = 2;
+    Grid expected = grid_new(a.width, a.height, a.bands);
+    for (int64_t i = 0; i < grid_size(a); i++) {
+        double x = a.values[i];
+        double y = b.values[i % grid_size(b)];
+        expected.values[i] =
+            operation->passes_nodata && (isnan(x) || isnan(y)) ? NAN : operation->expect(x, y);
+    }
+    ph_image result = operation->run(image_of(a, operands[variant].first),
+                                     number ? ph_integer(2) : image_of(b, operands[variant].second));
+    char what[64];
+    snprintf(what, sizeof what, "%s on operands %d", operation->name, variant);
+    assert_close(agreed(result, what), expected, 0, rounding_of(ph_type_of(result)), what);
+}
+
+START_TEST(pixel_operations)
+{
+    for (int variant = 0; variant < LENGTH(operands); variant++)
+        check_operation(&operations[_i], variant);
+}
+END_TEST
+
+START_TEST(casts)
+{
+    static const double ranges[][2] = {{0, 255},        {-128, 127},      {0, 65535},
+                                       {-32768, 32767}, {0, UINT32_MAX},  {INT32_MIN, INT32_MAX},
+                                       {0, 0x1p64},     {-0x1p63, 0x1p63}};
+    ph_type from = (ph_type)_i;
+    Grid input = grid_random(131, 4, 1, from, 0.05, 3);
+    const double extremes[] = {INFINITY, -INFINITY, 0x1p31,  0x1p32, -0x1p31,
+                               0x1p63,   0x1p64,    -0x1p70, 254.5,  255.5};
+    if (from >= PH_F32)
+        memcpy(input.values, extremes, sizeof extremes);
+    if (from == PH_I64 || from == PH_U64)
+        input.values[0] = 0x1p62;
+    for (ph_type to = PH_U8; to <= PH_F64; to++) {
+        Grid expected = grid_new(input.width, input.height, 1);
+        for (int64_t i = 0; i < grid_size(input); i++) {
+            double value = input.values[i];
+            if (to < PH_F32 && !isnan(value))
+                value = fmin(fmax(nearbyint(value), ranges[to - PH_U8][0]), ranges[to - PH_U8][1]);
+            expected.values[i] = to == PH_F32 ? (float)value : value;
+        }
+        char what[64];
+        snprintf(what, sizeof what, "cast %s to %s", ph_type_name(from), ph_type_name(to));
+        assert_close(agreed(ph_cast(image_of(input, from), to), what), expected, 0, 0, what);
+    }
+}
+END_TEST
+
+START_TEST(bands_of_stored_and_of_computed_images)
+{
+    Grid input = grid_random(40, 11, 3, PH_I16, 0.1, 4);
+    ph_image image = image_of(input, PH_I16);
+    ph_image deep = image;
+    for (int i = 0; i < 9; i++)
+        deep = ph_add(deep, ph_band(image, 0));
+    for (int64_t band = 0; band < 3; band++) {
+        Grid plane = {input.width, input.height, 1, grid_at(input, 0, 0, band)};
+        Grid sum = grid_new(input.width, input.height, 1);
+        for (int64_t i = 0; i < grid_size(sum); i++)
+            sum.values[i] = plane.values[i] + 9 * input.values[i];
+        assert_close(grid_of(ph_band(image, band)), plane, 0, 0, "band");
+        assert_close(grid_of(ph_band(deep, band)), sum, 0, 0, "band of a sum");
+    }
+}
+END_TEST
+
+void add_pixel_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, pixel_operations, 0, LENGTH(operations));
+    tcase_add_loop_test(tests, casts, PH_U8, PH_F64 + 1);
+    tcase_add_test(tests, bands_of_stored_and_of_computed_images);
+}

@@ -1,0 +1,62 @@
+#include "agreement.h"
+
+static const struct {
+    ph_type type;
+    int64_t width, height, bands;
+    double angle, nodata;
+    ph_warp_options options;
+} cases[] = {
+    {PH_F32, 300, 61, 1, 0.4, 0},
+    {PH_U8, 45, 70, 2, -2.3, 0.02},
+    {PH_F64, 33, 20, 1, 3.5, 0.02, {.width = 150, .height = 11}},
+    {PH_F32, 30, 21, 1, PH_PI / 2, 0.1},
+    {PH_F32, 30, 21, 1, PH_PI, 0.1},
+    {PH_F32, 30, 21, 1, 0, 0.1, {.width = 31, .height = 90}},
+    {PH_F32, 1, 1, 1, 1.1, 0},
+    {PH_F32, 200, 200, 1, 0.05, 0, {.width = 9, .height = 5}},
+    {PH_I16, 50, 38, 1, 0.9, 0.3, {.skip_nodata = true}},
+    {PH_U8, 50, 38, 2, 0.7, 0, {.interpolation = PH_NEAREST}},
+    {PH_I16, 27, 40, 1, -1.2, 0.1, {.interpolation = PH_NEAREST}},
+    {PH_I64, 27, 40, 1, 2, 0, {.interpolation = PH_NEAREST}},
+    {PH_F32, 27, 40, 1, 5, 0.1, {.interpolation = PH_NEAREST}},
+};
+
+START_TEST(rotations)
+{
+    ph_type type = cases[_i].type;
+    Grid input = grid_random(cases[_i].width, cases[_i].height, cases[_i].bands, type, cases[_i].nodata, 13);
+    for (int b = 0; b < 5; b++) {
+        ph_warp_options options = cases[_i].options;
+        options.size = sizeof options;
+        options.border = b < 4 ? (ph_border)b : PH_BORDER_CONSTANT;
+        options.border_value = b < 4 ? 17 : NAN;
+        ph_image image = image_of(input, type);
+        ph_image result = ph_rotate_with(image, cases[_i].angle, &options);
+        /* Renormalising by a small weight magnifies the rounding. */
+        double tolerance = options.interpolation == PH_NEAREST ? 0
+                           : type == PH_F64                    ? 1e-8
+                           : options.skip_nodata               ? 20
+                                                               : 2e-4;
+        char what[64];
+        snprintf(what, sizeof what, "rotation %d, border %d", _i, b);
+        assert_close(agreed(result, what), reference_rotate(input, cases[_i].angle, &options), tolerance, 0,
+                     what);
+        assert_same_bits(ph_rotate_with(ph_max(image, image), cases[_i].angle, &options), result);
+    }
+}
+END_TEST
+
+START_TEST(a_quarter_turn_is_clockwise_on_a_screen)
+{
+    static const uint8_t before[] = {1, 2, 3, 4, 5, 6};
+    static const float after[] = {4, 1, 5, 2, 6, 3};
+    assert_same_bits(ph_rotate(ph_from_memory(before, 3, 2, 1, PH_U8), PH_PI / 2),
+                     ph_from_memory(after, 2, 3, 1, PH_F32));
+}
+END_TEST
+
+void add_rotation_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, rotations, 0, LENGTH(cases));
+    tcase_add_test(tests, a_quarter_turn_is_clockwise_on_a_screen);
+}
