@@ -71,7 +71,7 @@ class Bench:
             self.report("  correlation with convrot_opencv", f"{r:.4f}", "> 0.99", r > 0.99)
 
 
-def times(run: Callable[[], object], repeats: int = 3) -> list[float]:
+def times(run: Callable[[], object], repeats: int) -> list[float]:
     found = []
     for _ in range(repeats):
         start = time.perf_counter()
@@ -90,7 +90,7 @@ def accuracy(bench: Bench, device: str) -> None:
 
 
 def cpu(bench: Bench) -> None:
-    print(f"CPU, {cpu_peers.CORES} cores, 1024 x 1024; best of 3; phorus as a whole process, file to file")
+    print(f"CPU, {cpu_peers.CORES} cores, 1024 x 1024; best of 5; phorus as a whole process, file to file")
     accuracy(bench, "cpu")
     image = bench.noise(1024)
     targets = {
@@ -99,8 +99,11 @@ def cpu(bench: Bench) -> None:
     }
     for method, peers in targets.items():
         for peer, factor in peers:
-            ours = min(times(partial(bench.lines, "cpu", method)))
-            bench.compare(f"{method} against {peer.__name__}", ours, min(times(partial(peer, image))), factor)
+            ours, theirs = [], []
+            for _ in range(5):  # in turn, so that a busy spell on the host slows both
+                ours += times(partial(bench.lines, "cpu", method), 1)
+                theirs += times(partial(peer, image), 1)
+            bench.compare(f"{method} against {peer.__name__}", min(ours), min(theirs), factor)
         bench.check_result(method, image)
         peak = bench.peak_megabytes(method)
         bench.report("  peak memory", f"{peak:.0f} MB", "< 400 MB", peak < 400)
@@ -132,6 +135,7 @@ def main() -> int:
     parser.add_argument("parts", nargs="+", choices=list(parts))
     parser.add_argument("--build", type=Path, default=ROOT / "build")
     arguments = parser.parse_args()
+    cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_ERROR)  # it warns of GeoTIFF tags
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(arguments.build.resolve(), Path(scratch))
         for name in arguments.parts:

@@ -19,6 +19,8 @@ target_link_libraries(phorus_core PRIVATE PkgConfig::JANSSON m)
 add_folder(comm MPI::MPI_C)
 add_folder(io PkgConfig::GDAL)
 add_folder(cpu OpenMP::OpenMP_C)
+# Packing pairs of indices into vectors stalls the loop that dispatches rows.
+target_compile_options(phorus_cpu PRIVATE -fno-tree-slp-vectorize)
 add_folder(lazy ${CMAKE_DL_LIBS})
 add_folder(api Threads::Threads)
 add_folder(apps)

@@ -94,7 +94,7 @@ START_TEST(a_transfer_is_planned_only_when_no_copy_serves)
     assert_transfers(1, 1, 0, 1);
     compute(ph_rotate(partitioned, PH_PI / 2));
     compute(ph_rotate(partitioned, 1));
-    compute(ph_gauss(partitioned, 9));
+    compute(ph_gauss(partitioned, 7));
     assert_transfers(1, 1, 1, 1);
 }
 END_TEST

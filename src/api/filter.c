@@ -39,6 +39,20 @@ static int32_t choose_fft_margin(const Kernel *kernel, Shape shape, const ph_fil
     return taps > taps_worth_a_pair * (double)pairs && !options->skip_nodata ? margin : 0;
 }
 
+static void set_taps(Filter *filter, const Kernel *kernel, ph_type type, bool correlate)
+{
+    const int64_t count = kernel->width * kernel->height;
+    const double *weights = correlate ? kernel->weights : kernel->weights + count - 1;
+    const int64_t step = correlate ? 1 : -1;
+    for (int64_t i = 0; i < count / 2 && filter->symmetric; i++)
+        if (kernel->weights[i] != kernel->weights[count - 1 - i])
+            filter->symmetric = false;
+    for (int64_t i = 0; type == PH_F64 && i < count; i++)
+        ((double *)(filter + 1))[i] = weights[i * step];
+    for (int64_t i = 0; type == PH_F32 && i < count; i++)
+        ((float *)(filter + 1))[i] = (float)weights[i * step];
+}
+
 static Node *apply_pass(Node *image, const Kernel *kernel, double border_value,
                         const ph_filter_options *options)
 {
@@ -54,18 +68,7 @@ static Node *apply_pass(Node *image, const Kernel *kernel, double border_value,
                        .top = (int32_t)(options->correlate ? kernel->height / 2 : (kernel->height - 1) / 2),
                        .fft_margin = choose_fft_margin(kernel, image->shape, options),
                        .symmetric = kernel->width % 2 && kernel->height % 2};
-    double largest = 0;
-    for (int64_t i = 0; i < count; i++)
-        largest = fabs(kernel->weights[i]) > largest ? fabs(kernel->weights[i]) : largest;
-    for (int64_t i = 0; i < count; i++) {
-        double weight = kernel->weights[options->correlate ? i : count - 1 - i];
-        filter->symmetric &= kernel->weights[i] == kernel->weights[count - 1 - i];
-        /* The far tail of a narrow Gaussian would make denormals, which are very slow. */
-        if (type == PH_F32)
-            ((float *)(filter + 1))[i] = fabs(weight) < 1e-25 * largest ? 0 : (float)weight;
-        else
-            ((double *)(filter + 1))[i] = weight;
-    }
+    set_taps(filter, kernel, type, options->correlate);
     Node *result = record_filter(image, filter);
     free(filter);
     return result;

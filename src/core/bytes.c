@@ -53,14 +53,23 @@ void bytes_free(Bytes *bytes)
 uint64_t hash_bytes(uint64_t seed, const void *data, size_t size)
 {
     const char *next = data;
-    uint64_t word = 0;
+    uint64_t words[4];
+    uint64_t lanes[4] = {0}; /* independent, so that they overlap in the processor */
     seed = hash_word(seed, size);
-    for (; size >= sizeof word; size -= sizeof word, next += sizeof word) {
-        memcpy(&word, next, sizeof word);
-        seed = hash_word(seed, word);
+    if (size >= sizeof words) {
+        for (; size >= sizeof words; size -= sizeof words, next += sizeof words) {
+            memcpy(words, next, sizeof words);
+            for (int i = 0; i < 4; i++)
+                lanes[i] = hash_word(lanes[i], words[i]);
+        }
+        for (int i = 0; i < 4; i++)
+            seed = hash_word(seed, lanes[i]);
     }
-    word = 0;
-    if (size)
-        memcpy(&word, next, size);
-    return hash_word(seed, word);
+    for (; size >= sizeof *words; size -= sizeof *words, next += sizeof *words) {
+        memcpy(words, next, sizeof *words);
+        seed = hash_word(seed, *words);
+    }
+    for (; size; size--)
+        seed = hash_word(seed, (unsigned char)*next++);
+    return seed;
 }

@@ -52,20 +52,19 @@ Footprint footprint_of(const Affine *to_source, Range columns, Range rows)
     return (Footprint){inverse, columns, rows};
 }
 
-Range footprint_columns(const Footprint *footprint, Range columns, Range rows, int64_t margin_x,
+Range footprint_columns(const Footprint *footprint, Range columns, int64_t y, int64_t margin_x,
                         int64_t margin_y)
 {
-    double middle = (double)(rows.begin + rows.end - 1) / 2;
     double reach_x = (double)(margin_x + WARP_SLACK);
-    double reach_y = (double)(margin_y + WARP_SLACK) + (double)(range_length(rows) - 1) / 2;
+    double reach_y = (double)(margin_y + WARP_SLACK);
     double first = (double)columns.begin;
     double last = (double)columns.end - 1;
     for (int axis = 0; axis < 2; axis++) {
         const double *m = axis ? &footprint->to_result.m[3] : footprint->to_result.m;
         Range wanted = axis ? footprint->rows : footprint->columns;
         double slack = fabs(m[0]) * reach_x + fabs(m[1]) * reach_y;
-        double low = (double)wanted.begin - slack - (m[1] * middle + m[2]);
-        double high = (double)(wanted.end - 1) + slack - (m[1] * middle + m[2]);
+        double low = (double)wanted.begin - slack - (m[1] * (double)y + m[2]);
+        double high = (double)(wanted.end - 1) + slack - (m[1] * (double)y + m[2]);
         if (m[0] == 0) {
             if (low > 0 || high < 0)
                 return (Range){0, 0};

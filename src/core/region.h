@@ -81,8 +81,8 @@ typedef struct {
 
 Footprint footprint_of(const Affine *to_source, Range columns, Range rows);
 
-/* The part of `columns` in which rows `rows` come within the margins of the footprint. */
-Range footprint_columns(const Footprint *footprint, Range columns, Range rows, int64_t margin_x,
+/* The part of `columns` in which row y comes within the margins of the footprint. */
+Range footprint_columns(const Footprint *footprint, Range columns, int64_t y, int64_t margin_x,
                         int64_t margin_y);
 
 #endif

@@ -23,7 +23,8 @@ typedef struct {
 
 typedef struct {
     Shape grid;
-    /* Not 0 in a bank: a stage of FFT convolutions, all of one buffer, and of pixel operations. */
+    /* Not 0 in a bank: a stage of FFT convolutions, all of one buffer, and of pixel operations.
+     * It starts with a convolution. */
     int64_t fft_margin;
     const Instruction *code;
     int64_t length;

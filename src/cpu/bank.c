@@ -12,19 +12,22 @@ typedef enum { PAIR_CLEAN, PAIR_WITH_NODATA, PAIR_DIRECT } PairKind;
 
 /* Two tiles side by side, with their margins. */
 typedef struct {
-    Spectrum spectrum, scratch;
+    Spectrum spectrum;
+    FftScratch scratch;
     float planes[2][FFT_SIZE][FFT_SIZE];
+    float direct[FFT_SIZE][PAIR_WIDTH];
     float pixels[FFT_SIZE][PAIR_WIDTH];
     uint16_t nodata_before[FFT_SIZE + 1][2 * FFT_SIZE + 1]; /* a summed-area table */
     PairKind kind;
+    Range columns, rows; /* of its results */
 } Pair;
 
 typedef struct {
     const Stage *stage;
-    const Instruction *first_filter;
     ARRAY(int64_t) filters; /* their instructions */
     ARRAY(size_t) offsets;  /* of their spectra */
     char *spectra;
+    int64_t step, lanes, strips;
 } Bank;
 
 static void transform_kernel(const Strip *strip, const Filter *filter, Spectrum *out)
@@ -76,18 +79,19 @@ static void count_nodata(Pair *pair, int64_t width)
     }
 }
 
-static void load_pair(const Bank *bank, const Strip *strip, Range rows)
+static void load_pair(const Bank *bank, const Strip *strip)
 {
     Pair *pair = strip_extra(strip);
+    Range rows = pair->rows;
     int64_t margin = bank->stage->fft_margin;
-    int64_t step = fft_step(margin);
-    const Filter *filter = stage_parameters(bank->stage, bank->first_filter);
+    int64_t step = bank->step;
+    const Filter *filter = stage_parameters(bank->stage, bank->stage->code);
     memset(pair->pixels, 0, sizeof pair->pixels);
     for (int64_t y = rows.begin - margin; y < rows.end + margin; y++)
         read_bordered((char *)pair->pixels[y - rows.begin + margin],
-                      &strip->buffers[bank->first_filter->buffer],
-                      instruction_band(bank->first_filter, strip->band), &filter->border,
-                      range_grow(strip->columns, margin), y);
+                      &strip->buffers[bank->stage->code->buffer],
+                      instruction_band(bank->stage->code, strip->band), &filter->border,
+                      range_grow(pair->columns, margin), y);
     pair->kind = classify(pair, step + FFT_SIZE);
     if (pair->kind == PAIR_DIRECT)
         return;
@@ -105,59 +109,107 @@ static void load_pair(const Bank *bank, const Strip *strip, Range rows)
                                    &pair->scratch);
 }
 
-static void spread_nodata(const Pair *pair, const Filter *filter, int64_t margin, int64_t y, float *out,
-                          int64_t count)
+/* Values lie as the FFT leaves them, which pixel operations do not mind: a Strip's "row" is a strip of the
+ * pair. That is a list of runs, alternately from each tile, of `lanes` pixels side by side. */
+typedef struct {
+    int64_t x, y;  /* from the pair's corner */
+    int64_t count; /* of pixels that are results */
+} Run;
+
+static Run run_at(const Bank *bank, const Pair *pair, int64_t strip, int64_t index)
 {
-    const uint16_t *above = pair->nodata_before[y + margin - filter->top] + margin - filter->left;
-    const uint16_t *below =
-        pair->nodata_before[y + margin - filter->top + filter->height] + margin - filter->left;
-    const int64_t width = filter->width;
-    for (int64_t x = 0; x < count; x++)
-        out[x] = below[x + width] - below[x] - above[x + width] + above[x] ? NAN : out[x];
+    int64_t in_tile = strip * bank->lanes;
+    int64_t x = index % 2 * bank->step + in_tile;
+    return (Run){x, index / 2,
+                 max64(min64(min64(bank->lanes, bank->step - in_tile), range_length(pair->columns) - x), 0)};
 }
 
-static void apply_filter(const Bank *bank, const Strip *strip, int64_t number, Range rows)
+static void mend_run(const Bank *bank, const Strip *strip, const Filter *filter, Run run, float *out)
+{
+    const Pair *pair = strip_extra(strip);
+    int64_t left = run.x + bank->stage->fft_margin - filter->left;
+    int64_t top = run.y + bank->stage->fft_margin - filter->top;
+    if (pair->kind == PAIR_DIRECT) {
+        memcpy(out, &pair->direct[run.y][run.x], (size_t)run.count * sizeof *out);
+        return;
+    }
+    const uint16_t *above = pair->nodata_before[top] + left;
+    const uint16_t *below = pair->nodata_before[top + filter->height] + left;
+    for (int64_t x = 0; x < run.count; x++)
+        out[x] = below[x + filter->width] - below[x] - above[x + filter->width] + above[x] ? NAN : out[x];
+}
+
+static void start_filter(const Bank *bank, const Strip *strip, int64_t number)
 {
     Pair *pair = strip_extra(strip);
-    int64_t index = bank->filters.items[number];
-    const Filter *filter = stage_parameters(bank->stage, &bank->stage->code[index]);
+    const Filter *filter = stage_parameters(bank->stage, &bank->stage->code[bank->filters.items[number]]);
     int64_t margin = bank->stage->fft_margin;
-    int64_t count = range_length(strip->columns);
-    float *out = (float *)strip_at(strip, index, strip->columns.begin, rows.begin);
-    int64_t pitch = strip->places[index].pitch / (int64_t)sizeof(float);
     if (pair->kind != PAIR_DIRECT)
-        strip->primitives->fft_filter(out, pitch, fft_step(margin), &pair->spectrum,
-                                      (const Spectrum *)(bank->spectra + bank->offsets.items[number]),
-                                      filter->symmetric, &pair->scratch);
-    for (int64_t y = 0; pair->kind == PAIR_WITH_NODATA && y < range_length(rows); y++)
-        spread_nodata(pair, filter, margin, y, out + y * pitch, count);
-    for (int64_t y = 0; pair->kind == PAIR_DIRECT && y < range_length(rows); y++) {
+        strip->primitives->fft_start_filter(&pair->scratch, &pair->spectrum,
+                                            (const Spectrum *)(bank->spectra + bank->offsets.items[number]),
+                                            filter->symmetric, bank->step);
+    for (int64_t y = 0; pair->kind == PAIR_DIRECT && y < range_length(pair->rows); y++) {
         const void *under[FFT_SIZE];
         for (int64_t j = 0; j < filter->height; j++)
             under[j] = &pair->pixels[y + margin - filter->top + j][margin - filter->left];
-        strip->primitives->convolve(PH_F32, out + y * pitch, under, filter, count);
+        strip->primitives->convolve(
+            PH_F32, &(FilterRow){{filter}, {pair->direct[y]}, under, range_length(pair->columns)});
     }
 }
 
-static void run_pair(const Bank *bank, Strip *strip, Range rows)
+static void finish_filter(const Bank *bank, const Strip *strip, int64_t index, int64_t row)
 {
-    load_pair(bank, strip, rows);
-    int64_t first = 0;
-    for (int64_t number = 0; number <= bank->filters.count; number++) {
-        int64_t end = number < bank->filters.count ? bank->filters.items[number] : bank->stage->length;
-        for (int64_t y = rows.begin; first < end && y < rows.end; y++)
-            for (int64_t i = first; i < end; i++)
-                strip_step(strip, i, strip->columns, y);
-        if (number < bank->filters.count)
-            apply_filter(bank, strip, number, rows);
-        first = end + 1;
+    const Pair *pair = strip_extra(strip);
+    float *out = (float *)strip_at(strip, index, 0, row);
+    if (pair->kind != PAIR_DIRECT)
+        strip->primitives->fft_finish_strip(out, &pair->scratch, row, bank->step);
+    for (int64_t i = 0; pair->kind != PAIR_CLEAN && i < 2 * range_length(pair->rows); i++)
+        mend_run(bank, strip, stage_parameters(bank->stage, &bank->stage->code[index]),
+                 run_at(bank, pair, row, i), out + i * bank->lanes);
+}
+
+static void load_or_store(const Bank *bank, const Strip *strip, int64_t index, int64_t row)
+{
+    const Pair *pair = strip_extra(strip);
+    const Instruction *instruction = &bank->stage->code[index];
+    const View *buffer = &strip->buffers[instruction->buffer];
+    int64_t size = type_size(instruction->type);
+    char *value = strip_at(strip, instruction->op == OP_LOAD ? index : instruction->operand[0], 0, row);
+    char *corner = view_row(buffer, instruction_band(instruction, strip->band), pair->rows.begin) +
+                   pair->columns.begin * size;
+    for (int64_t i = 0; i < 2 * range_length(pair->rows); i++, value += bank->lanes * size) {
+        Run run = run_at(bank, pair, row, i);
+        char *pixels = corner + run.y * buffer->pitch + run.x * size;
+        if (instruction->op == OP_LOAD)
+            memcpy(value, pixels, (size_t)(run.count * size));
+        else
+            strip->primitives->store(instruction->type, pixels, value, run.count);
+    }
+}
+
+static void run_pair(const Bank *bank, Strip *strip)
+{
+    load_pair(bank, strip);
+    for (int64_t number = 0; number < bank->filters.count; number++) {
+        int64_t first = bank->filters.items[number];
+        int64_t end =
+            number + 1 < bank->filters.count ? bank->filters.items[number + 1] : bank->stage->length;
+        start_filter(bank, strip, number);
+        for (int64_t row = 0; row < bank->strips; row++) {
+            finish_filter(bank, strip, first, row);
+            for (int64_t i = first + 1; i < end; i++)
+                if (bank->stage->code[i].buffer != NONE)
+                    load_or_store(bank, strip, i, row);
+                else if (!strip_skips(strip, i))
+                    strip_step(strip, i, strip->columns, row);
+        }
     }
 }
 
 static void run_pairs(const Bank *bank, Strip *strips, int64_t threads, Range rows)
 {
     Shape grid = bank->stage->grid;
-    int64_t step = fft_step(bank->stage->fft_margin);
+    int64_t step = bank->step;
     int64_t across = divide_up(grid.width, 2 * step);
     int64_t pairs = across * divide_up(range_length(rows), step);
 #pragma omp parallel num_threads((int)threads)
@@ -172,27 +224,30 @@ static void run_pairs(const Bank *bank, Strip *strips, int64_t threads, Range ro
         for (int64_t job = 0; job < pairs * grid.bands; job++) {
             int64_t x = job % across * 2 * step;
             int64_t y = rows.begin + job % pairs / across * step;
-            strip_begin(strip, job / pairs, (Range){x, min64(x + 2 * step, grid.width)}, y);
-            run_pair(bank, strip, (Range){y, min64(y + step, rows.end)});
+            Pair *pair = strip_extra(strip);
+            pair->columns = (Range){x, min64(x + 2 * step, grid.width)};
+            pair->rows = (Range){y, min64(y + step, rows.end)};
+            strip_begin(strip, job / pairs, (Range){0, 2 * bank->lanes * range_length(pair->rows)});
+            run_pair(bank, strip);
         }
     }
 }
 
 bool bank_run(const Cpu *cpu, const Stage *stage, const Work *work, const View *buffers, Fault *fault)
 {
-    Bank bank = {.stage = stage};
+    Bank bank = {.stage = stage, .step = fft_step(stage->fft_margin), .lanes = cpu->primitives->lanes};
+    bank.strips = divide_up(bank.step, bank.lanes);
     size_t bytes = 0;
     for (int64_t i = 0; i < stage->length; i++) {
         if (stage->code[i].op != OP_FFT_CONVOLVE)
             continue;
         const Filter *filter = stage_parameters(stage, &stage->code[i]);
-        bank.first_filter = bank.first_filter ? bank.first_filter : &stage->code[i];
         ARRAY_PUSH(bank.filters, i);
         ARRAY_PUSH(bank.offsets, bytes);
         bytes += sizeof(Spectrum) / (filter->symmetric ? 2 : 1);
     }
-    int64_t width = 2 * fft_step(stage->fft_margin);
-    Layout layout = layout_plan(stage, width);
+    int64_t width = 2 * bank.lanes * round_up(bank.step, 32);
+    Layout layout = layout_plan(stage, width, bank.strips);
     bank.spectra = pages_allocate(bytes, fault);
     Strip *strips = bank.spectra
                         ? strips_new(cpu, stage, &layout, buffers, cpu->threads, width, sizeof(Pair), fault)

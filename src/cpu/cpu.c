@@ -4,7 +4,10 @@
 #include "cpu/sweep.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
+
+float fft_twiddles[16][8][2];
 
 static Cpu cpu;
 
@@ -42,6 +45,11 @@ const Backend *cpu_open(SimdChoice simd, int64_t threads, Fault *fault)
                   simd == SIMD_AVX2 ? "avx2" : "avx512");
         return NULL;
     }
+    for (int k = 0; k < 16; k++)
+        for (int n = 0; n < 8; n++) {
+            fft_twiddles[k][n][0] = (float)cos(2 * PH_PI * k * n / FFT_SIZE);
+            fft_twiddles[k][n][1] = (float)sin(2 * PH_PI * k * n / FFT_SIZE);
+        }
     snprintf(backend.description, sizeof backend.description, "%s, %" PRId64 " thread%s",
              cpu.primitives->name, threads, threads == 1 ? "" : "s");
     return &backend;

@@ -2,10 +2,22 @@
 
 #include "cpu/primitives.h"
 
-bool layout_takes_scalar(const Stage *stage, const Instruction *instruction)
+/* A pixel operation takes a constant second operand as a number, which needs no row. */
+static bool takes_scalar(const Stage *stage, const Instruction *instruction)
 {
     return op_is_pixel(instruction->op) && instruction->operand[1] != NONE &&
            stage->code[instruction->operand[1]].op == OP_CONSTANT;
+}
+
+static bool read_alike(const Stage *stage, const Instruction *a, const Instruction *b)
+{
+    if (a->op != OP_CONVOLVE || b->op != OP_CONVOLVE || a->operand[0] != b->operand[0] ||
+        a->margin_x != b->margin_x || a->margin_y != b->margin_y)
+        return false;
+    const Filter *first = stage_parameters(stage, a);
+    const Filter *second = stage_parameters(stage, b);
+    return first->width == second->width && first->height == second->height && first->left == second->left &&
+           first->top == second->top;
 }
 
 static int64_t power_of_two_from(int64_t count)
@@ -26,7 +38,7 @@ static int64_t rows_read_back(const Stage *stage, const Instruction *value, cons
 }
 
 /* Sets each ring's rows: 0 where the value needs none. */
-static void count_rows(const Stage *stage, Layout *layout)
+static void count_rows(const Stage *stage, int64_t bank_rows, Layout *layout)
 {
     int64_t latest_filter = NONE;
     for (int64_t i = 0; i < stage->length; i++) {
@@ -40,12 +52,11 @@ static void count_rows(const Stage *stage, Layout *layout)
             latest_filter = i;
         for (int k = 0; k < 3; k++) {
             int32_t operand = reader->operand[k];
-            if (operand == NONE || stage->code[operand].op == OP_LOAD ||
-                (k == 1 && layout_takes_scalar(stage, reader)))
+            if (operand == NONE || (stage->code[operand].op == OP_LOAD && !bank_rows) ||
+                (k == 1 && takes_scalar(stage, reader)))
                 continue;
-            /* A bank does a whole tile from one filter up to the next. */
-            int64_t rows = operand <= latest_filter ? fft_step(stage->fft_margin)
-                                                    : rows_read_back(stage, &stage->code[operand], reader);
+            int64_t rows =
+                operand < latest_filter ? bank_rows : rows_read_back(stage, &stage->code[operand], reader);
             layout->rings[operand].rows = max64(layout->rings[operand].rows, power_of_two_from(rows));
         }
     }
@@ -69,45 +80,38 @@ static Block take_block(Blocks *spare, int64_t bytes, Layout *layout)
     return (Block){layout->bytes - bytes, bytes};
 }
 
-Layout layout_plan(const Stage *stage, int64_t strip_width)
+Layout layout_plan(const Stage *stage, int64_t strip_width, int64_t bank_rows)
 {
     Layout layout = {.rings = NEW(Ring, stage->length)};
-    count_rows(stage, &layout);
+    count_rows(stage, bank_rows, &layout);
     int32_t *last_use = stage_last_uses(stage);
     Block *blocks = NEW(Block, stage->length); /* those that can be reused */
     Blocks spare = {0};
-    Blocks spare_after_filter = {0};
     for (int64_t i = 0; i < stage->length; i++) {
         const Instruction *instruction = &stage->code[i];
         Ring *ring = &layout.rings[i];
         int64_t size = type_size(instruction->type);
         int64_t left = round_up(instruction->margin_x * size, 64);
         ring->offset = NONE;
+        ring->runs_next = i + 1 < stage->length && !(i > 0 && ring[-1].runs_next) &&
+                          read_alike(stage, instruction, instruction + 1);
         ring->pitch = (divide_up(2 * left + strip_width * size + ROW_PADDING, 64) | 1) * 64;
-        if (instruction->op == OP_FFT_CONVOLVE)
-            while (spare_after_filter.count)
-                ARRAY_PUSH(spare, spare_after_filter.items[--spare_after_filter.count]);
         if (ring->rows) {
-            bool tile = stage->fft_margin && ring->rows > 1;
-            Block block =
-                take_block(&spare, ring->pitch * (tile ? fft_step(stage->fft_margin) : ring->rows), &layout);
+            Block block = take_block(
+                &spare, ring->pitch * (bank_rows ? min64(ring->rows, bank_rows) : ring->rows), &layout);
             ring->offset = block.start + left;
-            if (ring->rows == 1 || tile)
+            if (ring->rows == 1 || bank_rows)
                 blocks[i] = block;
         }
         for (int k = 0; k < 3; k++) {
             int32_t operand = instruction->operand[k];
             if (operand == NONE || last_use[operand] != i || !blocks[operand].bytes)
                 continue;
-            if (layout.rings[operand].rows == 1)
-                ARRAY_PUSH(spare, blocks[operand]);
-            else
-                ARRAY_PUSH(spare_after_filter, blocks[operand]);
+            ARRAY_PUSH(spare, blocks[operand]);
             blocks[operand].bytes = 0;
         }
     }
     ARRAY_FREE(spare);
-    ARRAY_FREE(spare_after_filter);
     free(blocks);
     free(last_use);
     return layout;

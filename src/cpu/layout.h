@@ -10,7 +10,8 @@
 typedef struct {
     int64_t offset; /* of the strip's first column in row 0 of the ring; NONE for a value with no rows here */
     int64_t pitch;
-    int64_t rows; /* a power of two; 1 for a value that is read at once */
+    int64_t rows;   /* a power of two; 1 for a value that is read at once */
+    bool runs_next; /* a convolution that does the next one too, since both read the same pixels */
 } Ring;
 
 typedef struct {
@@ -20,10 +21,8 @@ typedef struct {
     int64_t tallest_filter; /* in rows */
 } Layout;
 
-Layout layout_plan(const Stage *stage, int64_t strip_width);
+/* A bank runs `bank_rows` rows from one filter up to the next, and then starts again at row 0. */
+Layout layout_plan(const Stage *stage, int64_t strip_width, int64_t bank_rows);
 void layout_free(Layout *layout);
-
-/* Whether a pixel operation takes its second operand as a number, so that it needs no row. */
-bool layout_takes_scalar(const Stage *stage, const Instruction *instruction);
 
 #endif

@@ -17,10 +17,26 @@ typedef struct {
     int64_t count;
 } PixelRow;
 
+/* One filter, or two of the same size, which then share their reads. */
+typedef struct {
+    const Filter *filter[2];
+    void *out[2];
+    const void *const *under; /* by row of taps: the pixel under its first tap, for the first result */
+    int64_t count;
+} FilterRow;
+
 /* A complex tile or spectrum, in an order that only the FFT knows. */
 typedef struct {
     _Alignas(64) float values[2 * FFT_SIZE * FFT_SIZE];
 } Spectrum;
+
+typedef struct {
+    _Alignas(64) float values[2 * FFT_SIZE * (FFT_SIZE + 1)];
+    const char *next_kernel; /* a guess, for prefetching */
+} FftScratch;
+
+/* The cosine and sine of 2 pi k n / 128, once cpu_open has run. */
+extern float fft_twiddles[16][8][2];
 
 typedef struct {
     const char *name;
@@ -31,8 +47,8 @@ typedef struct {
     /* Copies, and gives every NaN the same bits: their sign depends on the compiler's order of operands. */
     void (*store)(ph_type type, void *out, const void *in, int64_t count);
 
-    /* Padded. rows[j] points at the pixel under tap (0, j) for the first result. */
-    void (*convolve)(ph_type type, void *out, const void *const *rows, const Filter *filter, int64_t count);
+    /* Padded. */
+    void (*convolve)(ph_type type, const FilterRow *row);
 
     void (*warp)(void *out, const View *source, int64_t band, const Warp *warp, Range columns, int64_t y);
 
@@ -40,12 +56,15 @@ typedef struct {
     void (*summarise)(ph_type type, Summary *summary, const void *in, int64_t count);
 
     /* From two FFT_SIZE x FFT_SIZE planes. If `real` is set, the spectrum's imaginary half is left out. */
-    void (*fft_forward)(Spectrum *out, const float *re, const float *im, bool real, Spectrum *scratch);
+    void (*fft_forward)(Spectrum *out, const float *re, const float *im, bool real, FftScratch *scratch);
 
-    /* Padded. Writes `step` rows of the inverse of tile x kernel: `step` real parts, then as many imaginary.
-     */
-    void (*fft_filter)(float *out, int64_t out_pitch, int64_t step, const Spectrum *tile,
-                       const Spectrum *kernel, bool real_kernel, Spectrum *scratch);
+    /* The inverse of tile x kernel, of which `step` rows and columns are wanted. It is finished in strips of
+     * `lanes` columns. A strip has, for each row, `lanes` real parts and then the imaginary ones, and room
+     * for a multiple of 32 rows. */
+    void (*fft_start_filter)(FftScratch *scratch, const Spectrum *tile, const Spectrum *kernel,
+                             bool real_kernel, int64_t step);
+    void (*fft_finish_strip)(float *out, const FftScratch *scratch, int64_t strip, int64_t step);
+    int64_t lanes;
 } Primitives;
 
 extern const Primitives primitives_portable, primitives_avx2, primitives_avx512;

@@ -27,7 +27,7 @@ Strip *strips_new(const Cpu *cpu, const Stage *stage, const Layout *layout, cons
                             .layout = layout,
                             .buffers = buffers,
                             .scratch = scratch,
-                            .places = NEW(Place, stage->length),
+                            .actions = NEW(Action, stage->length),
                             .filter_rows = NEW(const void *, layout->tallest_filter),
                             .border_row = scratch + layout->bytes + round_up(extra, 64)};
     }
@@ -40,7 +40,7 @@ void strips_free(Strip *strips, int64_t count)
         return;
     pages_release(strips->scratch);
     for (int64_t i = 0; i < count; i++) {
-        free(strips[i].places);
+        free(strips[i].actions);
         free((void *)strips[i].filter_rows);
     }
     free(strips);
@@ -51,23 +51,39 @@ void *strip_extra(const Strip *strip)
     return strip->scratch + strip->layout->bytes;
 }
 
-void strip_begin(Strip *strip, int64_t band, Range columns, int64_t first_row)
+static Place place_of(const Strip *strip, int64_t index)
+{
+    const Instruction *instruction = &strip->stage->code[index];
+    const Ring *ring = &strip->layout->rings[index];
+    int64_t size = type_size(instruction->type);
+    if (ring->offset != NONE)
+        return (Place){(uintptr_t)strip->scratch + (uintptr_t)(ring->offset - strip->columns.begin * size),
+                       ring->rows - 1, ring->pitch, size};
+    if (instruction->op == OP_CONSTANT)
+        return (Place){.origin = (uintptr_t)stage_constant(strip->stage, instruction, strip->band)};
+    if (instruction->op != OP_LOAD && instruction->op != OP_STORE)
+        return (Place){0};
+    const View *buffer = &strip->buffers[instruction->buffer];
+    uintptr_t first =
+        (uintptr_t)view_row(buffer, instruction_band(instruction, strip->band), buffer->rows.begin);
+    return (Place){first - (uintptr_t)(buffer->rows.begin * buffer->pitch), -1, buffer->pitch, size};
+}
+
+void strip_begin(Strip *strip, int64_t band, Range columns)
 {
     strip->band = band;
     strip->columns = columns;
     for (int64_t i = 0; i < strip->stage->length; i++) {
         const Instruction *instruction = &strip->stage->code[i];
-        const Ring *ring = &strip->layout->rings[i];
-        int64_t size = type_size(instruction->type);
-        if (instruction->op == OP_LOAD) { /* read where it lies */
-            const View *buffer = &strip->buffers[instruction->buffer];
-            char *first = view_row(buffer, instruction_band(instruction, band), buffer->rows.begin);
-            strip->places[i] =
-                (Place){first + columns.begin * size, buffer->rows.begin, -1, buffer->pitch, size};
-        } else if (ring->offset != NONE) {
-            strip->places[i] =
-                (Place){strip->scratch + ring->offset, first_row, ring->rows - 1, ring->pitch, size};
+        Action *action = &strip->actions[i];
+        *action = (Action){.out = place_of(strip, i),
+                           .row = {.op = instruction->op, .result_type = instruction->type}};
+        for (int k = 0; k < 3 && instruction->operand[k] != NONE; k++) {
+            action->operand[k] = strip->actions[instruction->operand[k]].out;
+            if (op_is_pixel(instruction->op))
+                action->pixel = strip->primitives->pixel[strip->stage->code[instruction->operand[k]].type];
         }
+        action->row.b_is_scalar = action->operand[1].size == 0;
     }
 }
 
@@ -119,92 +135,64 @@ static void convolve(Strip *strip, int64_t index, Range columns, int64_t y)
 {
     const Instruction *instruction = &strip->stage->code[index];
     const Filter *filter = stage_parameters(strip->stage, instruction);
-    int32_t source = instruction->operand[0];
+    const Place source = strip->actions[index].operand[0];
+    const void **rows = strip->filter_rows;
+    Range under = {y - filter->top, y - filter->top + filter->height};
     int64_t height = strip->stage->grid.height;
-    bool has_outside_rows = strip->stage->code[source].buffer != NONE;
-    bool border_filled = false;
-    for (int64_t j = 0; j < filter->height; j++) {
-        int64_t row = y - filter->top + j;
-        if (!has_outside_rows && (row = border_fold(row, height, (ph_border)filter->border.mode)) < 0) {
-            if (!border_filled)
-                fill(strip->border_row, &filter->border.value, type_size(instruction->type),
-                     range_length(columns) + filter->width);
-            border_filled = true;
-            strip->filter_rows[j] = strip->border_row;
-        } else {
-            strip->filter_rows[j] = strip_at(strip, source, columns.begin - filter->left, row);
+    for (int64_t row = under.begin; row < under.end; row++)
+        rows[row - under.begin] = place_at(&source, columns.begin - filter->left, row);
+    /* An extension of a buffer has rows of its own beyond the image. Others borrow them from within. */
+    if (!range_covers((Range){0, height}, under) &&
+        strip->stage->code[instruction->operand[0]].buffer == NONE) {
+        if (filter->border.mode == PH_BORDER_CONSTANT)
+            fill(strip->border_row, &filter->border.value, source.size,
+                 range_length(columns) + filter->width);
+        for (int64_t row = under.begin; row < under.end; row++) {
+            int64_t inside = border_fold(row, height, (ph_border)filter->border.mode);
+            rows[row - under.begin] =
+                inside < 0 ? strip->border_row : place_at(&source, columns.begin - filter->left, inside);
         }
     }
-    strip->primitives->convolve(instruction->type, strip_at(strip, index, columns.begin, y),
-                                strip->filter_rows, filter, range_length(columns));
+    FilterRow row = {{filter}, {strip_at(strip, index, columns.begin, y)}, rows, range_length(columns)};
+    if (strip->layout->rings[index].runs_next) {
+        row.filter[1] = stage_parameters(strip->stage, instruction + 1);
+        row.out[1] = strip_at(strip, index + 1, columns.begin, y);
+    }
+    strip->primitives->convolve(instruction->type, &row);
 }
 
-static void pixel(const Strip *strip, int64_t index, Range columns, int64_t y)
+void strip_step_other(Strip *strip, int64_t index, Range columns, int64_t y)
 {
-    const Stage *stage = strip->stage;
-    const Instruction *instruction = &stage->code[index];
-    PixelRow row = {.op = instruction->op,
-                    .result_type = instruction->type,
-                    .out = strip_at(strip, index, columns.begin, y),
-                    .count = columns.end - columns.begin};
-    const Instruction *operand = instruction;
-    for (int k = 0; k < 3 && instruction->operand[k] != NONE; k++) {
-        operand = &stage->code[instruction->operand[k]];
-        if (k == 1 && operand->op == OP_CONSTANT) {
-            row.b_is_scalar = true;
-            row.operand[k] = stage_constant(stage, operand, strip->band);
-        } else {
-            row.operand[k] = strip_at(strip, instruction->operand[k], columns.begin, y);
-        }
-    }
-    strip->primitives->pixel[operand->type](&row);
-}
-
-void strip_step(Strip *strip, int64_t index, Range columns, int64_t y)
-{
-    const Stage *stage = strip->stage;
-    const Instruction *instruction = &stage->code[index];
-    if (op_is_pixel(instruction->op)) {
-        pixel(strip, index, columns, y);
-        return;
-    }
-    const View *buffer = instruction->buffer == NONE ? NULL : &strip->buffers[instruction->buffer];
+    const Instruction *instruction = &strip->stage->code[index];
+    const Action *action = &strip->actions[index];
+    const void *parameters = stage_parameters(strip->stage, instruction);
     int64_t band = instruction_band(instruction, strip->band);
-    int32_t operand = instruction->operand[0];
-    int64_t x = columns.begin;
-    int64_t count = range_length(columns);
+    char *out = place_at(&action->out, columns.begin, y);
+    const char *in = place_at(&action->operand[0], columns.begin, y);
     switch (instruction->op) {
     case OP_CONSTANT:
-        if (strip->places[index].base)
-            fill(strip_at(strip, index, x, y), stage_constant(stage, instruction, strip->band),
-                 strip->places[index].size, count);
+        fill(out, stage_constant(strip->stage, instruction, band), action->out.size, range_length(columns));
         break;
     case OP_EXTEND:
-        if (buffer)
-            read_bordered(strip_at(strip, index, x, y), buffer, band, stage_parameters(stage, instruction),
-                          columns, y);
+        if (instruction->buffer != NONE)
+            read_bordered(out, &strip->buffers[instruction->buffer], band, parameters, columns, y);
         else
-            extend_row(strip_at(strip, index, x, y), strip_at(strip, operand, x, y), x, stage->grid.width,
-                       strip->places[index].size, stage_parameters(stage, instruction), columns);
+            extend_row(out, in, columns.begin, strip->stage->grid.width, action->out.size, parameters,
+                       columns);
         break;
     case OP_CONVOLVE:
         convolve(strip, index, columns, y);
         break;
     case OP_WARP:
-        strip->primitives->warp(strip_at(strip, index, x, y), buffer, band,
-                                stage_parameters(stage, instruction), columns, y);
+        strip->primitives->warp(out, &strip->buffers[instruction->buffer], band, parameters, columns, y);
         break;
     case OP_SUMMARY:
-        strip->primitives->summarise(instruction->type, &strip->summary, strip_at(strip, operand, x, y),
-                                     count);
+        strip->primitives->summarise(instruction->type, &strip->summary, in, range_length(columns));
         break;
     case OP_STORE:
-        strip->primitives->store(instruction->type,
-                                 view_row(&strip->buffers[instruction->buffer], band, y) +
-                                     x * strip->places[operand].size,
-                                 strip_at(strip, operand, x, y), count);
+        strip->primitives->store(instruction->type, out, in, range_length(columns));
         break;
-    default: /* loads take no work, and a bank runs its own filters */
+    default:
         break;
     }
 }

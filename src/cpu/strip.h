@@ -10,12 +10,18 @@ typedef struct {
     int64_t threads;
 } Cpu;
 
-/* Pixel (x, y) of a value lies at base + ((y - first_row) & row_mask) * pitch + (x - strip's first) * size.
- */
+/* Pixel (x, y) of a value lies at origin + (y & row_mask) * pitch + x * size. */
 typedef struct {
-    char *base;
-    int64_t first_row, row_mask, pitch, size;
+    uintptr_t origin;
+    int64_t row_mask, pitch, size;
 } Place;
+
+/* An instruction, with all that can be worked out before its rows. */
+typedef struct {
+    Place out, operand[3];
+    void (*pixel)(const PixelRow *row); /* NULL unless it is a pixel operation */
+    PixelRow row;
+} Action;
 
 typedef struct {
     const Primitives *primitives;
@@ -23,7 +29,7 @@ typedef struct {
     const Layout *layout;
     const View *buffers;
     char *scratch;
-    Place *places;
+    Action *actions;
     const void **filter_rows;
     char *border_row; /* stands for the rows beyond a constant border */
 
@@ -38,17 +44,44 @@ Strip *strips_new(const Cpu *cpu, const Stage *stage, const Layout *layout, cons
 void strips_free(Strip *strips, int64_t count);
 void *strip_extra(const Strip *strip);
 
-void strip_begin(Strip *strip, int64_t band, Range columns, int64_t first_row);
+void strip_begin(Strip *strip, int64_t band, Range columns);
+
+static inline char *place_at(const Place *place, int64_t x, int64_t y)
+{
+    uintptr_t offset = (uintptr_t)((y & place->row_mask) * place->pitch + x * place->size);
+    return (char *)(place->origin +
+                    offset); /* NOLINT(performance-no-int-to-ptr): the origin lies outside the block */
+}
 
 static inline char *strip_at(const Strip *strip, int64_t value, int64_t x, int64_t y)
 {
-    const Place *place = &strip->places[value];
-    return place->base + ((y - place->first_row) & place->row_mask) * place->pitch +
-           (x - strip->columns.begin) * place->size;
+    return place_at(&strip->actions[value].out, x, y);
 }
 
+/* Whether the instruction does nothing for each row: it is read where it lies, or another does its work. */
+static inline bool strip_skips(const Strip *strip, int64_t index)
+{
+    Op op = strip->stage->code[index].op;
+    return op == OP_LOAD || (index > 0 && strip->layout->rings[index - 1].runs_next) ||
+           (op == OP_CONSTANT && strip->layout->rings[index].offset == NONE);
+}
+
+void strip_step_other(Strip *strip, int64_t index, Range columns, int64_t y);
+
 /* Runs one instruction on part of a row. Only an OP_EXTEND may be given pixels outside the image. */
-void strip_step(Strip *strip, int64_t index, Range columns, int64_t y);
+static inline void strip_step(Strip *strip, int64_t index, Range columns, int64_t y)
+{
+    Action *action = &strip->actions[index];
+    if (!action->pixel) {
+        strip_step_other(strip, index, columns, y);
+        return;
+    }
+    action->row.out = place_at(&action->out, columns.begin, y);
+    for (int k = 0; k < 3; k++)
+        action->row.operand[k] = place_at(&action->operand[k], columns.begin, y);
+    action->row.count = columns.end - columns.begin;
+    action->pixel(&action->row);
+}
 
 /* Copies `columns` of row y of a buffer, continued beyond its edges by the border. */
 void read_bordered(char *out, const View *buffer, int64_t band, const Border *border, Range columns,

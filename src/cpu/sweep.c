@@ -3,39 +3,65 @@
 #include <omp.h>
 
 /* Strips start on a summary's segments. Filters and warps read many rows at once, so theirs are narrow. */
-enum { NARROW_STRIP = SUM_SEGMENT, WIDE_STRIP = 4 * SUM_SEGMENT };
+enum { NARROW_STRIP = 2 * SUM_SEGMENT, WIDE_STRIP = 4 * SUM_SEGMENT };
 
 /* Less work than this, in instructions times pixels, is not worth waking a thread for. */
 enum { WORK_FOR_A_THREAD = 1 << 16 };
 
-/* Each value runs ahead of the results by its margin, so the rows that a filter reads are always there. */
-static void sweep(Strip *strip, const Work *work, Range rows)
+/* Neighbouring instructions that cover the same pixels. */
+typedef struct {
+    int64_t margin_x, margin_y;
+    bool beyond_sides, beyond_ends; /* of the image */
+    Range steps;
+} Phase;
+
+typedef struct {
+    ARRAY(Phase) phases;
+    ARRAY(int32_t) steps; /* the instructions that have work to do */
+} Sweep;
+
+static Sweep plan_sweep(const Strip *strip)
 {
-    const Stage *stage = strip->stage;
-    for (int64_t result_row = rows.begin - 2 * strip->layout->margin_y; result_row < rows.end; result_row++) {
-        const Instruction *previous = NULL;
-        Range columns = {0, 0};
-        for (int64_t i = 0; i < stage->length; i++) {
-            const Instruction *instruction = &stage->code[i];
-            int64_t y = result_row + instruction->margin_y;
-            bool extends = instruction->op == OP_EXTEND;
-            bool outside = y < 0 || y >= stage->grid.height;
-            if (y < rows.begin - instruction->margin_y ||
-                (outside && !(extends && instruction->buffer != NONE)))
-                continue;
-            if (!previous || previous->margin_x != instruction->margin_x ||
-                previous->margin_y != instruction->margin_y) {
-                columns = range_grow(strip->columns, instruction->margin_x);
-                if (work->culled)
-                    columns = footprint_columns(&work->footprint, columns, (Range){y, y + 1},
-                                                instruction->margin_x, instruction->margin_y);
-                previous = instruction;
-            }
-            Range wanted = extends ? columns : range_meet(columns, (Range){0, stage->grid.width});
-            if (!range_empty(wanted))
-                strip_step(strip, i, wanted, y);
-        }
+    Sweep sweep = {0};
+    for (int32_t i = 0; i < strip->stage->length; i++) {
+        const Instruction *instruction = &strip->stage->code[i];
+        if (strip_skips(strip, i))
+            continue;
+        bool extends = instruction->op == OP_EXTEND;
+        Phase phase = {instruction->margin_x,
+                       instruction->margin_y,
+                       extends,
+                       extends && instruction->buffer != NONE,
+                       {sweep.steps.count, sweep.steps.count + 1}};
+        Phase *last = sweep.phases.count ? &sweep.phases.items[sweep.phases.count - 1] : NULL;
+        if (last && !extends && !last->beyond_sides && last->margin_x == phase.margin_x &&
+            last->margin_y == phase.margin_y)
+            last->steps.end++;
+        else
+            ARRAY_PUSH(sweep.phases, phase);
+        ARRAY_PUSH(sweep.steps, i);
     }
+    return sweep;
+}
+
+/* Each value runs ahead of the results by its margin, so the rows that a filter reads are always there. */
+static void sweep_down(const Sweep *sweep, Strip *strip, const Work *work, Range rows)
+{
+    Shape grid = strip->stage->grid;
+    for (int64_t result_row = rows.begin - 2 * strip->layout->margin_y; result_row < rows.end; result_row++)
+        for (const Phase *phase = sweep->phases.items; phase < sweep->phases.items + sweep->phases.count;
+             phase++) {
+            int64_t y = result_row + phase->margin_y;
+            if (y < rows.begin - phase->margin_y || (!phase->beyond_ends && (y < 0 || y >= grid.height)))
+                continue;
+            Range columns = range_grow(strip->columns, phase->margin_x);
+            if (work->culled)
+                columns = footprint_columns(&work->footprint, columns, y, phase->margin_x, phase->margin_y);
+            if (!phase->beyond_sides)
+                columns = range_meet(columns, (Range){0, grid.width});
+            for (int64_t step = phase->steps.begin; !range_empty(columns) && step < phase->steps.end; step++)
+                strip_step(strip, sweep->steps.items[step], columns, y);
+        }
 }
 
 static int64_t strip_width_for(const Stage *stage)
@@ -60,7 +86,7 @@ bool sweep_run(const Cpu *cpu, const Stage *stage, const Work *work, const View 
     Shape grid = stage->grid;
     int64_t rows = range_length(work->rows);
     int64_t strip_width = min64(strip_width_for(stage), grid.width);
-    Layout layout = layout_plan(stage, strip_width);
+    Layout layout = layout_plan(stage, strip_width, 0);
     double effort = (double)(grid.width * rows * grid.bands) * (double)stage->length / WORK_FOR_A_THREAD;
     int64_t threads = effort < (double)cpu->threads ? (int64_t)effort + 1 : cpu->threads;
     int64_t across = divide_up(grid.width, strip_width);
@@ -69,19 +95,22 @@ bool sweep_run(const Cpu *cpu, const Stage *stage, const Work *work, const View 
     Strip *strips = strips_new(cpu, stage, &layout, buffers, threads, strip_width, 0, fault);
     bool ok = strips != NULL;
     if (ok) {
+        Sweep sweep = plan_sweep(strips);
 #pragma omp parallel for schedule(dynamic) num_threads((int)threads)
         for (int64_t job = 0; job < pieces * grid.bands; job++) {
             Strip *strip = &strips[omp_get_thread_num()];
             int64_t x = job % across * strip_width;
             int64_t y = work->rows.begin + job % pieces / across * height;
-            strip_begin(strip, job / pieces, (Range){x, min64(x + strip_width, grid.width)}, y);
-            sweep(strip, work, (Range){y, min64(y + height, work->rows.end)});
+            strip_begin(strip, job / pieces, (Range){x, min64(x + strip_width, grid.width)});
+            sweep_down(&sweep, strip, work, (Range){y, min64(y + height, work->rows.end)});
             if (summaries) {
 #pragma omp critical(phorus_summary)
                 summary_merge(&summaries[strip->band], &strip->summary);
                 strip->summary = (Summary){0};
             }
         }
+        ARRAY_FREE(sweep.phases);
+        ARRAY_FREE(sweep.steps);
     }
     strips_free(strips, threads);
     layout_free(&layout);

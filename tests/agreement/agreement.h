@@ -8,6 +8,9 @@
 /* Computes the image, and checks its bits against the first mode's. */
 Grid agreed(ph_image image, const char *what);
 
+/* Adds the rows of a table that fall to this process. */
+void add_table(TCase *tests, const TTest *test, int first, int end);
+
 void add_pixel_tests(TCase *tests);
 void add_reduction_tests(TCase *tests);
 void add_filter_tests(TCase *tests);

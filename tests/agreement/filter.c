@@ -132,5 +132,5 @@ END_TEST
 
 void add_filter_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, filters, 0, LENGTH(cases));
+    add_table(tests, filters, 0, LENGTH(cases));
 }

@@ -1,9 +1,11 @@
-/* test_agreement record|compare DIGESTS */
+/* test_agreement record|compare DIGESTS [SHARE SHARES]
+ * Running the shares side by side is a quick way to fill the GPU's kernel cache. */
 #include "agreement.h"
 
 static bool recording;
 static const char *digest_path;
 static FILE *digests;
+static long share, shares = 1;
 
 /* A line is a digest and its case's name. Cases are looked up by name, so one failure does not fail the rest.
  */
@@ -42,6 +44,14 @@ Grid agreed(ph_image image, const char *what)
     return grid;
 }
 
+void add_table(TCase *tests, const TTest *test, int first, int end)
+{
+    static long rows;
+    for (int row = first; row < end; row++)
+        if (rows++ % shares == share)
+            tcase_add_loop_test(tests, test, row, row + 1);
+}
+
 static void add_tests(TCase *tests)
 {
     digests = fopen(digest_path, recording ? "w" : "r");
@@ -54,7 +64,11 @@ static void add_tests(TCase *tests)
 
 int main(int argc, char **argv)
 {
-    if (argc != 3)
+    if (argc == 5) {
+        share = strtol(argv[3], NULL, 10);
+        shares = strtol(argv[4], NULL, 10);
+    }
+    if ((argc != 3 && argc != 5) || shares < 1)
         return 2;
     recording = strcmp(argv[1], "record") == 0;
     digest_path = argv[2];

@@ -153,7 +153,7 @@ END_TEST
 
 void add_pixel_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, pixel_operations, 0, LENGTH(operations));
-    tcase_add_loop_test(tests, casts, PH_U8, PH_F64 + 1);
+    add_table(tests, pixel_operations, 0, LENGTH(operations));
+    add_table(tests, casts, PH_U8, PH_F64 + 1);
     tcase_add_test(tests, bands_of_stored_and_of_computed_images);
 }

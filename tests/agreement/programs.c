@@ -111,6 +111,6 @@ END_TEST
 void add_program_tests(TCase *tests)
 {
     const char *count = getenv("PHORUS_TEST_PROGRAMS");
-    tcase_add_loop_test(tests, random_programs, 0, count ? (int)strtol(count, NULL, 10) : 60);
-    tcase_add_loop_test(tests, line_detection, PH_LINES_CONV2D, PH_LINES_CONVROT + 1);
+    add_table(tests, random_programs, 0, count ? (int)strtol(count, NULL, 10) : 60);
+    add_table(tests, line_detection, PH_LINES_CONV2D, PH_LINES_CONVROT + 1);
 }

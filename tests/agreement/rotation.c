@@ -57,6 +57,6 @@ END_TEST
 
 void add_rotation_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, rotations, 0, LENGTH(cases));
+    add_table(tests, rotations, 0, LENGTH(cases));
     tcase_add_test(tests, a_quarter_turn_is_clockwise_on_a_screen);
 }

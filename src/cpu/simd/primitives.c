@@ -25,5 +25,7 @@ const Primitives PRIMITIVES = {
     .warp = warp_row,
     .summarise = summarise_row,
     .fft_forward = fft_forward,
-    .fft_filter = fft_filter,
+    .fft_start_filter = fft_start_filter,
+    .fft_finish_strip = fft_finish_strip,
+    .lanes = LANES,
 };

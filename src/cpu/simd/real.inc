@@ -1,6 +1,6 @@
 /* Filters, warps, summaries and stores, for the types that they apply to. */
 
-enum { WARP_RUN = 128 };
+enum { WARP_RUN = 128, PREFETCH_ROWS = 12 };
 
 /* Up to WARP_RUN results side by side. */
 typedef struct {
@@ -8,6 +8,7 @@ typedef struct {
     const char *pixels; /* the band's first row in `source` */
     const Border *border;
     double step_x, step_y, origin_x, origin_y; /* where x = 0 of this row maps to */
+    int64_t y, later_row; /* the bytes from a point to the one that a later row will read */
     int32_t first, count;
 } WarpRun;
 
@@ -22,10 +23,25 @@ INLINE double warp_y(const WarpRun *run, int i)
     return run->step_y * (run->first + i) + run->origin_y;
 }
 
-INLINE bool warp_inside(const WarpRun *run, int64_t left, int64_t top)
+INLINE bool warp_point_inside(const WarpRun *run, int i)
 {
-    return left >= 0 && top >= 0 && left + 1 < run->source->shape.width &&
-           top + 1 < run->source->shape.height;
+    double x = warp_x(run, i);
+    double y = warp_y(run, i);
+    return x >= 0 && y >= 0 && x < (double)(run->source->shape.width - 1) &&
+           y < (double)(run->source->shape.height - 1);
+}
+
+/* The points whose four neighbours are all in the image. They lie on a line, so they come together. None
+ * are, where their distances in memory would not fit 32 bits. */
+INLINE Range warp_inside(const WarpRun *run)
+{
+    int first = 0;
+    int end = (fabs(run->step_y) + 1) * (double)run->source->pitch * (WARP_RUN + 1) < 0x1p30 ? run->count : 0;
+    while (first < end && !warp_point_inside(run, first))
+        first++;
+    while (first < end && !warp_point_inside(run, end - 1))
+        end--;
+    return (Range){first, end};
 }
 
 INLINE const void *warp_sample(const WarpRun *run, int64_t x, int64_t y, int64_t size)
@@ -70,13 +86,12 @@ INLINE void nearest_row(char *out, const WarpRun *run, const int64_t size)
 #define STORE_ROW store_row_f64
 #include "cpu/simd/real_loops.inc"
 
-static void convolve_row(ph_type type, void *out, const void *const *rows, const Filter *filter,
-                         int64_t count)
+static void convolve_row(ph_type type, const FilterRow *row)
 {
     if (type == PH_F32)
-        convolve_row_f32(out, (const float *const *)rows, filter, count);
+        convolve_row_f32(row);
     else
-        convolve_row_f64(out, (const double *const *)rows, filter, count);
+        convolve_row_f64(row);
 }
 
 static void warp_row(void *out, const View *source, int64_t band, const Warp *warp, Range columns, int64_t y)
@@ -86,6 +101,9 @@ static void warp_row(void *out, const View *source, int64_t band, const Warp *wa
     WarpRun run = {.source = source,
                    .pixels = view_row(source, band, source->rows.begin),
                    .border = &warp->border,
+                   .y = y,
+                   .later_row = (int64_t)(PREFETCH_ROWS * m[4]) * source->pitch +
+                                (int64_t)(PREFETCH_ROWS * m[1]) * size,
                    .step_x = m[0],
                    .step_y = m[3],
                    .origin_x = m[1] * (double)y + m[2],

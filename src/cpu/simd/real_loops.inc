@@ -1,33 +1,46 @@
 /* Convolution, interpolation and summaries on rows of one real type. The includer defines T, its Vector
  * and FMA, and the names of the functions. */
 
-/* `width` vectors of results at a time, to keep that many independent sums in flight. */
-INLINE void CONVOLVE_BLOCK(T *out, const T *const *rows, const Filter *filter, int64_t x, const int width)
+/* `width` vectors of results at a time, to keep many independent sums in flight. */
+INLINE void CONVOLVE_BLOCK(const FilterRow *row, int64_t x, const int filters, const int width)
 {
-    const T *taps = filter_taps(filter);
-    Vector sums[8] = {{0}};
-    for (int32_t j = 0; j < filter->height; j++) {
-        const T *in = rows[j] + x;
-        for (int32_t i = 0; i < filter->width; i++) {
-            Vector tap = SPLAT(Vector, *taps++);
+    const int32_t taps_across = row->filter[0]->width;
+    const T *taps[2] = {filter_taps(row->filter[0]), filter_taps(row->filter[filters - 1])};
+    Vector sums[2][8] = {{{0}}};
+    for (int64_t j = 0, tap = 0; j < row->filter[0]->height; j++) {
+        const T *in = (const T *)row->under[j] + x;
+        for (int32_t i = 0; i < taps_across; i++, tap++) {
             UNROLL
-            for (int k = 0; k < width; k++)
-                sums[k] = FMA(tap, ((const Vector *)(in + i))[k], sums[k]);
+            for (int k = 0; k < width; k++) {
+                Vector pixels = ((const Vector *)(in + i))[k];
+                if (filters == 2)
+                    IN_REGISTER(pixels);
+                UNROLL
+                for (int f = 0; f < filters; f++)
+                    sums[f][k] = FMA(SPLAT(Vector, taps[f][tap]), pixels, sums[f][k]);
+            }
         }
     }
     UNROLL
-    for (int k = 0; k < width; k++)
-        ((Vector *)(out + x))[k] = sums[k];
+    for (int k = 0; k < filters * width; k++)
+        ((Vector *)((T *)row->out[k / width] + x))[k % width] = sums[k / width][k % width];
 }
 
-static void CONVOLVE_ROW(T *out, const T *const *rows, const Filter *filter, int64_t count)
+static void CONVOLVE_ROW(const FilterRow *row)
 {
     const int64_t lanes = VECTOR_BYTES / sizeof(T);
     int64_t x = 0;
-    for (; count - x > 4 * lanes; x += 8 * lanes)
-        CONVOLVE_BLOCK(out, rows, filter, x, 8);
-    if (x < count)
-        CONVOLVE_BLOCK(out, rows, filter, x, 4);
+    if (row->filter[1]) {
+        for (; row->count - x > 4 * lanes; x += 6 * lanes)
+            CONVOLVE_BLOCK(row, x, 2, 6);
+        if (x < row->count)
+            CONVOLVE_BLOCK(row, x, 2, 4);
+        return;
+    }
+    for (; row->count - x > 4 * lanes; x += 8 * lanes)
+        CONVOLVE_BLOCK(row, x, 1, 8);
+    if (x < row->count)
+        CONVOLVE_BLOCK(row, x, 1, 4);
 }
 
 /* A neighbour with no weight has no say, even if it is nodata. */
@@ -40,39 +53,42 @@ static void BILINEAR_ROW(T *restrict out, const WarpRun *run)
 {
     T share_x[WARP_RUN];
     T share_y[WARP_RUN];
-    int32_t left[WARP_RUN];
-    int32_t top[WARP_RUN];
+    int32_t offsets[WARP_RUN]; /* from the upper left neighbour of the first point inside */
     T upper[2 * WARP_RUN];
     T lower[2 * WARP_RUN];
     const int count = run->count;
+    const Range inside = warp_inside(run);
+    const int64_t pitch = run->source->pitch;
+    const double first_x = floor(warp_x(run, (int)inside.begin));
+    const double first_y = floor(warp_y(run, (int)inside.begin));
     for (int i = 0; i < count; i++) {
         double x = warp_x(run, i);
         double y = warp_y(run, i);
-        left[i] = (int32_t)floor(x);
-        top[i] = (int32_t)floor(y);
+        offsets[i] = (int32_t)((floor(y) - first_y) * (double)pitch + (floor(x) - first_x) * sizeof(T));
         share_x[i] = (T)(x - floor(x));
         share_y[i] = (T)(y - floor(y));
     }
-    /* The points lie on a line, so those whose four neighbours are all inside come together. */
-    int first = 0;
-    int end = count;
-    while (first < end && !warp_inside(run, left[first], top[first]))
-        first++;
-    while (first < end && !warp_inside(run, left[end - 1], top[end - 1]))
-        end--;
-    const char *pixels = run->pixels;
-    const int64_t pitch = run->source->pitch;
-    const int64_t first_row = run->source->rows.begin;
-    for (int64_t i = first; i < end; i++) {
-        const char *corner = pixels + (top[i] - first_row) * pitch + left[i] * (int64_t)sizeof(T);
-        memcpy(&upper[2 * i], corner, 2 * sizeof(T));
-        memcpy(&lower[2 * i], corner + pitch, 2 * sizeof(T));
+    const char *top = warp_sample(run, (int64_t)first_x, (int64_t)first_y, sizeof(T));
+    const char *bottom = top + pitch;
+    const char *later = top + run->later_row;
+    for (int64_t i = inside.begin + run->y % 8; i < inside.end; i += 8)
+        __builtin_prefetch(later + offsets[i], 0, 2);
+    _Pragma("GCC unroll 4") for (int64_t i = inside.begin; i < inside.end; i++)
+    {
+        int64_t offset = offsets[i];
+        __asm__("" : "+r"(offset)); /* keeps the compiler from using gathers, which are slower */
+        memcpy(&upper[2 * i], top + offset, 2 * sizeof(T));
+        memcpy(&lower[2 * i], bottom + offset, 2 * sizeof(T));
     }
-    for (int64_t i = first ? 0 : end; i < count; i = i + 1 == first ? end : i + 1)
+    for (int64_t i = inside.begin ? 0 : inside.end; i < count;
+         i = i + 1 == inside.begin ? inside.end : i + 1) {
+        int64_t x = (int64_t)floor(warp_x(run, (int)i));
+        int64_t y = (int64_t)floor(warp_y(run, (int)i));
         for (int dx = 0; dx < 2; dx++) {
-            upper[2 * i + dx] = *(const T *)warp_sample(run, left[i] + dx, top[i], sizeof(T));
-            lower[2 * i + dx] = *(const T *)warp_sample(run, left[i] + dx, top[i] + 1, sizeof(T));
+            upper[2 * i + dx] = *(const T *)warp_sample(run, x + dx, y, sizeof(T));
+            lower[2 * i + dx] = *(const T *)warp_sample(run, x + dx, y + 1, sizeof(T));
         }
+    }
     for (int64_t i = 0; i < count; i++)
         out[i] = BLEND(BLEND(upper[2 * i], upper[2 * i + 1], share_x[i]),
                        BLEND(lower[2 * i], lower[2 * i + 1], share_x[i]), share_y[i]);

@@ -54,6 +54,13 @@ INLINE Doubles doubles_fma(Doubles a, Doubles b, Doubles c)
 #endif
 }
 
+/* Keeps a loaded vector from being loaded again for each use. */
+#if defined(__x86_64__)
+#define IN_REGISTER(vector) __asm__("" : "+v"(vector))
+#else
+#define IN_REGISTER(vector) (void)(vector)
+#endif
+
 #define SPLAT(Vector, value) ((value) - (Vector){0})
 
 /* out[i * out_step] becomes column i of the LANES x LANES block whose rows are in[i * in_step]. */
