@@ -24,7 +24,8 @@ def over_angles(response: Callable[[float], Image]) -> Image:
         return best
 
     with ThreadPoolExecutor(CORES) as pool:
-        return np.max(list(pool.map(share, range(min(CORES, len(ANGLES))))), axis=0)
+        best: Image = np.max(list(pool.map(share, range(min(CORES, len(ANGLES))))), axis=0)
+    return best
 
 
 def conv2d_opencv(image: Image) -> Image:
@@ -79,6 +80,7 @@ def convrot_opencv(image: Image) -> Image:
         for u, v in SCALES:
             g, gvv = (cv2.sepFilter2D(rotated, -1, gauss(u)[0], k, borderType=MIRROR) for k in gauss(v))
             best = cv2.max(best, cv2.divide(np.abs(gvv), g, scale=u * v))
-        return cv2.warpAffine(best, m, (w, h), flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
+        back: Image = cv2.warpAffine(best, m, (w, h), flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
+        return back
 
     return over_angles(response)

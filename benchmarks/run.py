@@ -56,7 +56,9 @@ class Bench:
     def peak_megabytes(self, method: str) -> float:
         command = ["/usr/bin/time", "-f", "%M", self.build / "phorus", "lines", self.input, self.output]
         environment = {**os.environ, "PHORUS_DEVICE": "cpu"}
-        done = subprocess.run([*map(str, command), "--method", method], env=environment, capture_output=True, check=True)
+        done = subprocess.run(
+            [*map(str, command), "--method", method], env=environment, capture_output=True, check=True
+        )
         return int(done.stderr) * 1024 / 1e6
 
     def check_result(self, method: str, image: Image) -> None:
@@ -93,7 +95,7 @@ def cpu(bench: Bench) -> None:
     print(f"CPU, {cpu_peers.CORES} cores, 1024 x 1024; best of 5; phorus as a whole process, file to file")
     accuracy(bench, "cpu")
     image = bench.noise(1024)
-    targets = {
+    targets: dict[str, list[tuple[Callable[[Image], Image], float]]] = {
         "conv2d": [(cpu_peers.conv2d_fft, 3.5), (cpu_peers.conv2d_opencv, 10)],
         "convrot": [(cpu_peers.convrot_opencv, 4)],
     }
@@ -126,7 +128,9 @@ def planning(bench: Bench) -> None:
     runs = [[bench.numbers_from("cpu", "time_planning", count)[0] for count in (100_000, 1_000_000)] for _ in range(9)]
     short, long = (statistics.median(column) for column in zip(*runs, strict=True))
     bench.report("100,000 operations", f"{short * 1e3:.0f} ms", "< 500 ms", short < 0.5)
-    bench.report("1,000,000 operations", f"{long * 1e3:.0f} ms: {long / short:.1f}x as long", "<= 12x", long <= 12 * short)
+    bench.report(
+        "1,000,000 operations", f"{long * 1e3:.0f} ms: {long / short:.1f}x as long", "<= 12x", long <= 12 * short
+    )
 
 
 def main() -> int:

@@ -43,6 +43,11 @@ function(add_agreement backend settings)
   set(digests ${CMAKE_CURRENT_BINARY_DIR}/${backend}.digests)
   add_mode(agreement.${backend}.first RANKS 1 SET ${settings} PHORUS_THREADS=1 PHORUS_LAZY=0
            RUN $<TARGET_FILE:test_agreement> record ${digests} PROPERTIES FIXTURES_SETUP ${backend})
+  if(NOT backend STREQUAL "cpu")
+    add_mode(agreement.${backend}.with_cpu RANKS 1
+             RUN ${CMAKE_CURRENT_SOURCE_DIR}/test_exact_cases.sh ${CMAKE_CURRENT_BINARY_DIR}/cpu.digests ${digests})
+    set_tests_properties(agreement.${backend}.with_cpu PROPERTIES FIXTURES_REQUIRED "cpu;${backend}")
+  endif()
   foreach(mode ${ARGN})
     string(REPLACE "/" ";" parts ${mode})
     list(POP_FRONT parts ranks threads lazy)

@@ -29,8 +29,8 @@ refused() { # refused STATUS TEXT RANKS COMMAND...: one message, that status, an
   shift 2
   on "$@" >stdout 2>stderr || status=$?
   checks=$((checks + 1))
-  [[ $status == "$expected" && $(grep -c '^phorus' stderr) == 1 && ! -s stdout && ! -e out.tif ]] &&
-    grep -qF -- "$text" stderr || fail "$* gave status $status and: $(cat stderr)"
+  [[ $status == "$expected" && $(grep -c '^phorus' stderr) == 1 && $(cat stderr) == *"$text"* && ! -s stdout && ! -e out.tif ]] ||
+    fail "$* gave status $status and: $(cat stderr)"
 }
 
 number() { # number KEY FILE

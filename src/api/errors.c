@@ -60,26 +60,25 @@ const char *error_read(Error *error)
 bool errors_report_unread(void)
 {
     /* A loop may make the same mistake thousands of times. */
-    Error *shown[10];
+    const char *shown[10];
     int count = 0;
-    bool more = false;
-    while (unread.next != &unread) {
-        Error *error = error_hold(unread.next);
-        error_read(error);
+    for (const Error *error = unread.next; error != &unread && count <= COUNT_OF(shown);
+         error = error->next) {
         bool repeated = false;
         for (int i = 0; i < count; i++)
-            repeated = repeated || strcmp(shown[i]->text, error->text) == 0;
-        more = more || (!repeated && count == COUNT_OF(shown));
-        if (!repeated && !more)
-            shown[count++] = error;
-        else
-            error_release(error);
+            repeated = repeated || strcmp(shown[i], error->text) == 0;
+        if (repeated)
+            continue;
+        fprintf(stderr, "phorus: %s\n", count < COUNT_OF(shown) ? error->text : "and further errors");
+        if (count < COUNT_OF(shown))
+            shown[count] = error->text;
+        count++;
     }
-    for (int i = 0; i < count; i++) {
-        fprintf(stderr, "phorus: %s\n", shown[i]->text);
-        error_release(shown[i]);
+    for (Error *error = unread.next, *next = NULL; error != &unread; error = next) {
+        next = error->next;
+        error->previous = error->next = NULL;
+        error_release(error);
     }
-    if (more)
-        fputs("phorus: and further errors\n", stderr);
+    unread.previous = unread.next = &unread;
     return count > 0;
 }

@@ -47,7 +47,7 @@ static inline int64_t border_fold(int64_t at, int64_t length, ph_border border)
 {
     if (at >= 0 && at < length)
         return at;
-    if (border == PH_BORDER_CONSTANT)
+    if (border == PH_BORDER_CONSTANT || length < 1)
         return -1;
     if (border == PH_BORDER_CLAMP)
         return at < 0 ? 0 : length - 1;

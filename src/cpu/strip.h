@@ -49,8 +49,8 @@ void strip_begin(Strip *strip, int64_t band, Range columns);
 static inline char *place_at(const Place *place, int64_t x, int64_t y)
 {
     uintptr_t offset = (uintptr_t)((y & place->row_mask) * place->pitch + x * place->size);
-    return (char *)(place->origin +
-                    offset); /* NOLINT(performance-no-int-to-ptr): the origin lies outside the block */
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): the origin lies outside the block, so it is no pointer */
+    return (char *)(place->origin + offset);
 }
 
 static inline char *strip_at(const Strip *strip, int64_t value, int64_t x, int64_t y)

@@ -127,6 +127,7 @@ static void emit_flat(Emitter *emitter)
     kernel->blocks = min64(divide_up(segments, kernel->threads / 32),
                            task->multiprocessors * (last->op == OP_SUMMARY ? 8 : 1024));
     emit_kernel(kernel, "summary.cuh", &body);
+    emitter->text = NULL;
     bytes_free(&body);
 }
 

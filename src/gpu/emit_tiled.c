@@ -265,6 +265,7 @@ void emit_tiled(Emitter *emitter)
     begin_phase(&tiling, &(Instruction){.op = OP_STORE});
     bytes_print(&body, "}}\n");
     emit_kernel(kernel, "tiles.cuh", &body);
+    emitter->text = NULL;
     bytes_free(&body);
     free(tiling.tiles);
     free(tiling.tile_of);

@@ -136,8 +136,8 @@ static Node *one_band_of(Node *node, int64_t band)
  * bands are neither read nor computed. */
 enum { BAND_PICK_DEPTH = 4 };
 
-static Node *pick_band(Node *node, int64_t band,
-                       int depth) /* NOLINT(misc-no-recursion): to BAND_PICK_DEPTH */
+/* NOLINTNEXTLINE(misc-no-recursion): only to BAND_PICK_DEPTH */
+static Node *pick_band(Node *node, int64_t band, int depth)
 {
     if (!node || node->shape.bands == 1)
         return node;

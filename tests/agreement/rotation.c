@@ -38,7 +38,8 @@ START_TEST(rotations)
                            : options.skip_nodata               ? 20
                                                                : 2e-4;
         char what[64];
-        snprintf(what, sizeof what, "rotation %d, border %d", _i, b);
+        snprintf(what, sizeof what, "%s rotation %d, border %d",
+                 options.interpolation == PH_NEAREST ? "nearest" : "bilinear", _i, b);
         assert_close(agreed(result, what), reference_rotate(input, cases[_i].angle, &options), tolerance, 0,
                      what);
         assert_same_bits(ph_rotate_with(ph_max(image, image), cases[_i].angle, &options), result);

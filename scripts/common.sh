@@ -1,0 +1,46 @@
+# Sourced by the other scripts, which then run in the project's root.
+# shellcheck shell=bash
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+# Installs those of the Debian or Ubuntu packages that are missing.
+need() {
+  local missing=() sudo=() package
+  if [[ -n ${PHORUS_NO_INSTALL:-} ]]; then return; fi
+  if ! command -v dpkg-query >/dev/null; then
+    echo "This is not Debian or Ubuntu, so I assume that you have the equivalents of: $*" >&2
+    return
+  fi
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] || missing+=("$package")
+  done
+  if ((${#missing[@]} == 0)); then return; fi
+  if ((EUID != 0)); then
+    if ! command -v sudo >/dev/null; then
+      echo "There is no sudo here. Ask an administrator to run: apt-get install ${missing[*]}" >&2
+      exit 1
+    fi
+    sudo=(sudo)
+  fi
+  echo "Installing ${missing[*]}" >&2
+  "${sudo[@]}" apt-get update -qq
+  "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+}
+
+# build CMAKE_OPTION...: into build/. Quiet unless it fails.
+build() {
+  need gcc libc6-dev make cmake pkg-config libopenmpi-dev openmpi-bin libgdal-dev libjansson-dev
+  mkdir -p build
+  echo "Building in build/" >&2
+  if ! { cmake -S . -B build "$@" && cmake --build build --parallel "$(nproc)"; } >build/log.txt 2>&1; then
+    cat build/log.txt >&2
+    exit 1
+  fi
+}
+
+# python_tools PACKAGE...: from PyPI, into an environment of the project's own in build/python.
+python_tools() {
+  need python3-venv
+  [[ -x build/python/bin/pip ]] || python3 -m venv build/python
+  build/python/bin/pip install --quiet --disable-pip-version-check "$@"
+}
