@@ -12,7 +12,7 @@ target_compile_definitions(test_support PUBLIC RETINA="${retina}")
 file(GLOB agreement_sources CONFIGURE_DEPENDS agreement/*.c)
 add_executable(test_agreement ${agreement_sources})
 target_link_libraries(test_agreement PRIVATE test_support phorus)
-foreach(name api lazy files lines sample_data)
+foreach(name api lazy budget files lines sample_data)
   add_executable(test_${name} test_${name}.c)
   target_link_libraries(test_${name} PRIVATE test_support phorus)
 endforeach()
@@ -75,6 +75,10 @@ foreach(device cpu gpu)
     add_mode(${name}.${device} RANKS 1 SET PHORUS_DEVICE=${device} RUN $<TARGET_FILE:test_${name}>)
   endforeach()
 endforeach()
+add_mode(budget RANKS 1 SET PHORUS_DEVICE=cpu PHORUS_MEMORY=1M RUN $<TARGET_FILE:test_budget>)
+add_mode(agreement.cpu.small_budget RANKS 2 SET PHORUS_DEVICE=cpu PHORUS_MEMORY=64K
+         RUN $<TARGET_FILE:test_agreement> compare ${CMAKE_CURRENT_BINARY_DIR}/cpu.digests
+         PROPERTIES FIXTURES_REQUIRED cpu)
 add_mode(commands RANKS 1 SET PHORUS_DEVICE=cpu
          RUN ${CMAKE_CURRENT_SOURCE_DIR}/test_commands.sh ${PROJECT_BINARY_DIR} ${retina} ${MPIEXEC_EXECUTABLE})
 add_mode(install RANKS 1

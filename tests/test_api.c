@@ -133,9 +133,9 @@ START_TEST(promotion)
         /* a, b, a + b, a * b, a / b, max */
         {PH_U8, PH_U8, PH_I16, PH_I32, PH_F32, PH_U8},    {PH_U8, PH_I8, PH_I16, PH_I16, PH_F32, PH_I16},
         {PH_U16, PH_U16, PH_I32, PH_I64, PH_F32, PH_U16}, {PH_I16, PH_U16, PH_I32, PH_I32, PH_F32, PH_I32},
-        {PH_I32, PH_U8, PH_I64, PH_I64, PH_F32, PH_I32},  {PH_U32, PH_U32, PH_I64, PH_U64, PH_F32, PH_U32},
+        {PH_I32, PH_U8, PH_I64, PH_I64, PH_F64, PH_I32},  {PH_U32, PH_U32, PH_I64, PH_U64, PH_F64, PH_U32},
         {PH_U64, PH_U8, PH_U64, PH_U64, PH_F64, PH_U64},  {PH_U64, PH_I8, PH_F64, PH_F64, PH_F64, PH_F64},
-        {PH_F32, PH_I32, PH_F32, PH_F32, PH_F32, PH_F32}, {PH_F32, PH_I64, PH_F64, PH_F64, PH_F64, PH_F64},
+        {PH_F32, PH_I32, PH_F64, PH_F64, PH_F64, PH_F64}, {PH_F32, PH_U16, PH_F32, PH_F32, PH_F32, PH_F32},
     };
     for (int i = 0; i < 2 * LENGTH(table); i++) {
         const ph_type *row = table[i / 2];
@@ -151,6 +151,35 @@ START_TEST(promotion)
     ck_assert_int_eq(ph_type_of(ph_div(ramp(PH_U8), 1L << 40)), PH_F32);
     ck_assert_int_eq(ph_type_of(ph_select(ramp(PH_U8), 1.5, 0)), PH_F32);
     ck_assert(ph_sum(ph_div(1, 3)) == 1.0 / 3);
+}
+END_TEST
+
+START_TEST(types_grow_only_as_far_as_values_can)
+{
+    ph_image white = ph_constant(4, 4, 1, PH_U8, 255);
+    ph_image sum = white;
+    for (int count = 2; count <= 130; count++) {
+        sum = ph_add(sum, white);
+        ck_assert_int_eq(ph_type_of(sum), count <= 128 ? PH_I16 : PH_I32);
+    }
+    ck_assert(ph_maximum(sum) == 130 * 255);
+    ck_assert_int_eq(ph_type_of(ph_gauss(sum, 1)), PH_F32);
+    ck_assert_int_eq(ph_type_of(ph_abs(ph_sub(ramp(PH_U16), ramp(PH_U16)))), PH_I32);
+    ph_image square = ph_mul(ph_constant(1, 1, 1, PH_U16, 65535), ph_constant(1, 1, 1, PH_U16, 65535));
+    ck_assert(ph_sum(ph_mul(square, square)) == pow(65535, 4));
+    const int32_t times[] = {1700000001, 1700000050};
+    ph_image clock = ph_from_memory(times, 2, 1, 1, PH_I32);
+    ck_assert(ph_maximum(ph_sub(clock, ph_minimum(clock))) == 49);
+    ck_assert(ph_maximum(ph_sub(clock, ph_reduce(clock, PH_MINIMUM))) == 49);
+}
+END_TEST
+
+START_TEST(a_blur_by_fft_makes_nothing_negative)
+{
+    Grid grid = grid_random(200, 100, 1, PH_U8, 0, 1);
+    memset(grid.values, 0, 12000 * sizeof *grid.values);
+    ph_filter_options fft = {.size = sizeof fft, .method = PH_FILTER_FFT};
+    ck_assert(ph_minimum(ph_gauss_oriented_with(image_of(grid, PH_U8), 5, 3, 0.4, 0, 0, &fft)) == 0);
 }
 END_TEST
 
@@ -257,6 +286,8 @@ static void add_tests(TCase *tests)
     tcase_add_test(tests, bad_arguments_are_refused_at_the_call);
     tcase_add_test(tests, options_may_be_older_or_newer_than_the_library);
     tcase_add_test(tests, promotion);
+    tcase_add_test(tests, types_grow_only_as_far_as_values_can);
+    tcase_add_test(tests, a_blur_by_fft_makes_nothing_negative);
     tcase_add_test(tests, wide_integers_are_exact);
     tcase_add_test(tests, memory_may_be_interleaved_and_padded_and_is_copied);
     tcase_add_test(tests, constants_and_numbers_are_images);

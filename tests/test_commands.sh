@@ -77,6 +77,9 @@ check test "$(number min scale.tif.json) $(number max scale.tif.json)" = "1.0 2.
 check test "$(number valid angle.tif.json)" -lt 40000
 check test "$(number valid look.png.json) $(number max look.png.json)" = "40000 255.0"
 
+printf 'P5 3 2 255\n\0\0\0\0\0\0' >black.pgm
+check grep -q 'warning: every result is nodata' <("$phorus" lines tiny.pgm none.tif --mask black.pgm 2>&1)
+
 # Lazy against naive.
 for lazy in 0 1; do
   PHORUS_LAZY=$lazy PHORUS_STATS=stats$lazy.json PHORUS_EXPLAIN=1 on 4 "$phorus" lines large.vrt lazy$lazy.tif 2>plan$lazy
@@ -97,6 +100,7 @@ for ranks in 1 3; do
   refused 1 'text.tif' $ranks "$phorus" lines text.tif out.tif
   refused 1 'short.tif' $ranks "$phorus" lines short.tif out.tif
   refused 1 'short.tif' $ranks "$phorus" stats short.tif --json
+  refused 1 'short.tif' $ranks "$build/lines_conv2d" short.tif out.tif
   refused 1 'differ in size' $ranks "$phorus" lines in.vrt out.tif --mask tiny.pgm
   refused 2 'sigma must be above 0' $ranks "$phorus" lines in.vrt out.tif --scales -3x1
   refused 2 'sigma must be above 0' $ranks "$phorus" lines in.vrt out.tif --scales 3xnan
@@ -112,7 +116,7 @@ refused 1 'PNG cannot hold f32' 1 "$phorus" lines in.vrt out.tif --scale-out sca
 refused 1 'No such file' 1 "$phorus" lines in.vrt out.tif --preview absent/look.png
 refused 1 'PHORUS_MEMORY' 1 env PHORUS_MEMORY=lots "$phorus" stats in.vrt
 refused 1 'srun --mpi=pmix' 1 env SLURM_STEP_NUM_TASKS=4 "$phorus" stats in.vrt
-refused 2 'two outputs' 1 "$phorus" lines in.vrt out.tif --scale-out out.tif
+refused 2 'two outputs' 1 "$phorus" lines in.vrt out.tif --scale-out ./out.tif
 refused 2 'OUT is missing' 1 "$phorus" lines in.vrt
 refused 2 'no option --colour' 3 "$phorus" lines in.vrt out.tif --colour red
 refused 2 'conv2d|convrot' 1 "$phorus" lines in.vrt out.tif --method fast
@@ -130,6 +134,8 @@ status=0
 on 3 "$build/whole_programs" exit out.tif >stdout 2>stderr || status=$?
 check test "$status $(cat stdout)" = "3 sum 600"
 check test "$(on 3 "$build/whole_programs" communicator out.tif)" = "sum 200 on 2 ranks"
+check test "$(on 2 "$build/whole_programs" child "'$phorus' stats tiny.pgm --json")" = "$expected"
+check test "$("$build/whole_programs" late-message out.tif)" = "ph_gauss: sigma is -2, but must be 0 or more"
 check test -z "$(find . -name '.phorus*')"
 
 echo "$checks checks passed"

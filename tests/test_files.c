@@ -6,6 +6,7 @@
 #include <ogr_srs_api.h>
 #include <signal.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static const double place[6] = {500000, 30, 0, 4100000, 0, -30};
@@ -136,6 +137,7 @@ START_TEST(metadata_travels_to_the_saved_file)
     }
     ck_assert(stored_in(scratch_path("out.tif")).scale == 1 &&
               stored_in(saved(scene, "copy.tif")).scale == 0.5);
+    ck_assert(stored_in(saved(ph_fill_nodata(ph_cast(scene, PH_F32), 0), "wider.tif")).scale == 0.5);
     ck_assert_ptr_null(ph_band_name(ph_sub(ph_band(scene, 0), ph_band(scene, 1)), 0));
 }
 END_TEST
@@ -189,10 +191,86 @@ START_TEST(a_loaded_image_keeps_its_pixels_when_its_file_is_saved_over)
     ph_image second_band = ph_band(before, 1);
     ph_image after = ph_load(saved(ph_constant(3, 3, 1, PH_U8, 9), "over.tif"));
     ck_assert(ph_maximum(before) == 1239 && ph_minimum(second_band) == 1001 && ph_maximum(after) == 9);
+}
+END_TEST
 
-    ph_image sharing_a_header = ph_load(saved(before, "cube.bsq"));
-    saved(after, "cube.bil");
-    assert_same_bits(sharing_a_header, before);
+START_TEST(an_output_neither_harms_its_neighbours_nor_inherits_companions)
+{
+    ph_image scene = ph_load(write_scene("scene.tif", GDT_UInt16, 0, 32633));
+    ph_image small = ph_constant(3, 3, 1, PH_U8, 9);
+    saved(scene, "cube.bsq");
+    assert_same_bits(ph_load(saved(small, "cube.bil")), small);
+    assert_same_bits(ph_load(scratch_path("cube.bsq")), scene);
+    ck_assert_int_eq(unlink(scratch_path("cube.bsq")), 0);
+    assert_same_bits(ph_load(saved(scene, "cube.bil")), scene);
+    ck_assert_int_eq(
+        ph_save_with(small, scratch_path("esri.bil"), &(ph_save_options){sizeof(ph_save_options), "EHdr"}),
+        0);
+    assert_not_saved(small, "esri.flt", &(ph_save_options){sizeof(ph_save_options), "EHdr"},
+                     "belongs to another image");
+
+    saved(small, "world.tif");
+    write_text(scratch_path("world.tfw"), "1\n0\n0\n-1\n5\n5\n");
+    ck_assert(ph_geotransform(ph_load(scratch_path("world.tif")), NULL));
+    ck_assert(!ph_geotransform(ph_load(saved(small, "world.tif")), NULL));
+}
+END_TEST
+
+START_TEST(saving_writes_through_a_link_and_keeps_the_permissions)
+{
+    const char *target = saved(ph_constant(3, 3, 1, PH_U8, 1), "target.tif");
+    ck_assert(chmod(target, 0600) == 0 && symlink(target, scratch_path("link.tif")) == 0);
+    saved(ph_constant(3, 3, 1, PH_U8, 2), "link.tif");
+    struct stat status;
+    ck_assert(ph_maximum(ph_load(target)) == 2 && stat(target, &status) == 0 &&
+              (status.st_mode & 0777) == 0600);
+}
+END_TEST
+
+START_TEST(a_format_that_would_lose_something_is_refused)
+{
+    ph_image scene = ph_load(write_scene("scene.tif", GDT_UInt16, 0, 32633));
+    ph_image noise = image_of(grid_random(64, 64, 1, PH_U16, 0, 1), PH_U16);
+    assert_not_saved(noise, "clipped.jpg", NULL, "JPEG cannot hold u16");
+    assert_not_saved(noise, "header.hdr", NULL, "name the data file");
+    assert_not_saved(ph_constant(8, 8, 4, PH_U8, 1), "four.jpg", NULL, "bands");
+    assert_not_saved(ph_rotate(ph_band(scene, 0), 0.3), "turned.nc", NULL, "georeferencing");
+    assert_same_bits(ph_load(saved(noise, "exact.jp2")), noise);
+}
+END_TEST
+
+START_TEST(masks_and_control_points_are_kept)
+{
+    Grid all_values = grid_new(20, 13, 1);
+    for (int i = 0; i < 260; i++)
+        all_values.values[i] = i < 256 ? (double)i : NAN;
+    ph_image masked = image_of(all_values, PH_U8);
+    const char *path = saved(masked, "masked.tif");
+    GDALDatasetH file = GDALOpen(path, GA_Update);
+    ck_assert_int_eq(GDALGetMaskFlags(GDALGetRasterBand(file, 1)), GMF_PER_DATASET);
+    GDALSetGCPs(file, 1, &(GDAL_GCP){"", "", 2, 3, 10, 50, 0},
+                ph_crs(ph_georeference(masked, NULL, "EPSG:4326")));
+    GDALClose(file);
+    assert_same_bits(ph_load(path), masked);
+    file = GDALOpen(saved(ph_rotate(ph_load(path), PH_PI / 2), "points.tif"), GA_ReadOnly);
+    ck_assert(GDALGetGCPCount(file) == 1 && strstr(GDALGetGCPProjection(file), "WGS 84"));
+    const GDAL_GCP *point = GDALGetGCPs(file);
+    ck_assert(point->dfGCPPixel == 10 && point->dfGCPLine == 2 && point->dfGCPY == 50);
+    GDALClose(file);
+}
+END_TEST
+
+START_TEST(going_through_the_bands_of_an_interleaved_file_reads_it_once)
+{
+    Grid cube = grid_random(10, 10, 30, PH_U8, 0, 1);
+    const char *path = saved(image_of(cube, PH_U8), "interleaved.tif");
+    ph_image image = ph_load(path);
+    for (int band = 0; band < 30; band++) {
+        assert_close(grid_of(ph_band(image, band)), (Grid){10, 10, 1, grid_at(cube, 0, 0, band)}, 0, 0,
+                     "band");
+        if (band == 4)
+            ck_assert_int_eq(unlink(path), 0);
+    }
 }
 END_TEST
 
@@ -273,6 +351,11 @@ static void add_tests(TCase *tests)
     tcase_add_test(tests, georeferencing_follows_a_rotation_and_must_agree);
     tcase_add_test(tests, nodata_values_exist_only_in_files);
     tcase_add_test(tests, a_loaded_image_keeps_its_pixels_when_its_file_is_saved_over);
+    tcase_add_test(tests, an_output_neither_harms_its_neighbours_nor_inherits_companions);
+    tcase_add_test(tests, saving_writes_through_a_link_and_keeps_the_permissions);
+    tcase_add_test(tests, a_format_that_would_lose_something_is_refused);
+    tcase_add_test(tests, masks_and_control_points_are_kept);
+    tcase_add_test(tests, going_through_the_bands_of_an_interleaved_file_reads_it_once);
     tcase_add_test(tests, a_change_from_outside_is_an_error);
     tcase_add_test(tests, unreadable_files_are_named);
     tcase_add_test(tests, files_cut_short_are_refused);

@@ -152,10 +152,19 @@ START_TEST(every_format_reads_as_gdal_reads_it)
 }
 END_TEST
 
+START_TEST(an_image_fits_its_own_envi_copy)
+{
+    ph_image image = ph_load(data_path("formats/rgb-byte-tenth.tif"));
+    ck_assert_int_eq(ph_save(image, scratch_path("copy.img")), 0);
+    ck_assert(ph_maximum(ph_abs(ph_sub(image, ph_load(scratch_path("copy.img"))))) == 0);
+}
+END_TEST
+
 static void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, lines_score_as_the_definition_does, 0, LENGTH(scenes));
     tcase_add_loop_test(tests, both_methods_agree_with_the_reference, 0, LENGTH(scenes));
+    tcase_add_test(tests, an_image_fits_its_own_envi_copy);
     tcase_add_test(tests, every_format_reads_as_gdal_reads_it);
 }
 

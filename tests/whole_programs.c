@@ -39,6 +39,14 @@ int main(int argc, char **argv)
         printf("sum %g\n", ph_sum(image));
         exit(3);
     }
+    if (strcmp(name, "child") == 0)
+        return system(argv[2]) | ph_finalize();
+    if (strcmp(name, "late-message") == 0) {
+        const char *cause = ph_image_error(ph_gauss(image, -2));
+        int status = ph_finalize();
+        puts(cause);
+        return status;
+    }
     if (strcmp(name, "stale") == 0)
         ph_free(image);
     if (strcmp(name, "sizes") == 0)

@@ -1,4 +1,4 @@
-/* Linear filters. Each band is filtered alone. The result is f32, or f64 for a 64-bit input. */
+/* Linear filters. Each band is filtered alone. The result is f32, or f64 if f32 cannot hold the input. */
 #ifndef PHORUS_FILTER_H
 #define PHORUS_FILTER_H
 

@@ -5,7 +5,7 @@
 #include <phorus/types.h>
 
 typedef enum ph_interpolation {
-    PH_BILINEAR = 0, /* gives f32, or f64 for a 64-bit input */
+    PH_BILINEAR = 0, /* gives f32, or f64 if f32 cannot hold the input */
     PH_NEAREST = 1   /* keeps the type */
 } ph_interpolation;
 

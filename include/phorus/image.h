@@ -56,7 +56,7 @@ PH_API const char *ph_wavelength_units(ph_image image);
 /* NaN where the band has none. */
 PH_API double ph_wavelength(ph_image image, int64_t band);
 
-/* The same pixels, placed elsewhere. `crs` is WKT. NULL removes that part. */
+/* The same pixels, placed elsewhere. `crs` is WKT, or such as "EPSG:4326". NULL removes that part. */
 PH_API ph_image ph_georeference(ph_image image, const double transform[6], const char *crs);
 
 #endif

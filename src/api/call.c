@@ -9,9 +9,6 @@
 #include <stdio.h>
 #include <string.h>
 
-/* A chain this long is computed without being asked for, so that recording takes bounded memory. */
-enum { LONGEST_CHAIN = 1 << 20 };
-
 Fault call_fault;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -29,8 +26,7 @@ void call_forget_thread(void)
 {
     scope_close((ph_scope){0});
     error_release(thread.latest);
-    error_release(thread.being_read);
-    thread.latest = thread.being_read = NULL;
+    thread.latest = NULL;
 }
 
 static void on_thread_exit(void *unused)
@@ -38,6 +34,8 @@ static void on_thread_exit(void *unused)
     (void)unused;
     pthread_mutex_lock(&lock);
     call_forget_thread();
+    error_release(thread.being_read);
+    thread.being_read = NULL;
     pthread_mutex_unlock(&lock);
 }
 
@@ -148,7 +146,7 @@ Value call_outcome(const Value *value)
 
 ph_image call_result(Value value)
 {
-    if (!call_error && (!runtime.settings.lazy || value.pixels->depth > LONGEST_CHAIN)) {
+    if (!call_error && (!runtime.settings.lazy || evaluation_is_overdue(value.pixels))) {
         Node *const roots[] = {value.pixels, value.valid};
         (void)call_try(evaluate(roots, value.valid ? 2 : 1, &call_fault));
     }

@@ -53,7 +53,7 @@ void call_set_startup_error(bool from_this_call);
 /* Reads the failure of this call if it has one, and otherwise the thread's latest. See ph_error. */
 const char *call_read_error(void);
 
-/* Forgets this thread's scopes and errors. */
+/* Forgets this thread's scopes and its latest failure. */
 void call_forget_thread(void);
 
 #endif

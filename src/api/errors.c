@@ -8,6 +8,7 @@
 struct Error {
     int64_t references;
     char *text;
+    const char *cause;      /* the text after the operation's name */
     Error *previous, *next; /* in the ring of unread errors, which holds them */
 };
 
@@ -18,6 +19,7 @@ Error *error_new(const char *operation, const char *message)
     Error *error = NEW(Error, 1);
     error->references = 1;
     error->text = string_format("%s: %s", operation, message);
+    error->cause = error->text + strlen(operation);
     error_mark_unread(error);
     return error;
 }
@@ -59,19 +61,19 @@ const char *error_read(Error *error)
 
 bool errors_report_unread(void)
 {
-    /* A loop may make the same mistake thousands of times. */
+    /* One cause may fail several calls, or thousands in a loop. */
     const char *shown[10];
     int count = 0;
     for (const Error *error = unread.next; error != &unread && count <= COUNT_OF(shown);
          error = error->next) {
         bool repeated = false;
         for (int i = 0; i < count; i++)
-            repeated = repeated || strcmp(shown[i], error->text) == 0;
+            repeated = repeated || strcmp(shown[i], error->cause) == 0;
         if (repeated)
             continue;
         fprintf(stderr, "phorus: %s\n", count < COUNT_OF(shown) ? error->text : "and further errors");
         if (count < COUNT_OF(shown))
-            shown[count] = error->text;
+            shown[count] = error->cause;
         count++;
     }
     for (Error *error = unread.next, *next = NULL; error != &unread; error = next) {

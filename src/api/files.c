@@ -37,7 +37,10 @@ ph_image ph_load(const char *path)
         return call_failure();
     call_release_after(metadata);
     Node *pixels = file_source_open(raster);
-    Value value = value_masked(pixels, differs_from_nodata(pixels, metadata.bands));
+    Node *mask = raster.has_mask
+                     ? record_pixel(OP_NE, file_source_band(pixels, MASK_BAND), record_number(PH_U8, 0), NULL)
+                     : NULL;
+    Value value = value_masked(pixels, both_valid(mask, differs_from_nodata(pixels, metadata.bands)));
     value.metadata = metadata;
     return call_result(value);
 }
@@ -58,7 +61,7 @@ static bool occurs(const Value *value, long double candidate)
 }
 
 /* The value that the image was loaded with, if no valid pixel has come to equal it; else NaN, or an end of
- * the integer type's range. */
+ * the integer type's range; else a mask, of which a file has one for all bands. */
 static bool choose_nodata(const Value *value, Picture *picture)
 {
     ph_type type = value->pixels->shape.type;
@@ -78,6 +81,14 @@ static bool choose_nodata(const Value *value, Picture *picture)
         picture->nodata = is_signed == (attempt == 0) ? type_lowest(type) : type_highest(type);
         if (!occurs(value, picture->nodata))
             return true;
+    }
+    if (picture->has_nodata && value->valid->shape.bands == 1) {
+        Shape grid = value->pixels->shape;
+        grid.bands = 1;
+        Node *mask =
+            record_pixel(OP_SELECT, value->valid, record_number(PH_U8, 255), record_number(PH_U8, 0));
+        picture->has_nodata = false;
+        return call_try(evaluate_to_view(record_spread(mask, grid), &picture->mask, &call_fault));
     }
     return call_check(
         !picture->has_nodata,

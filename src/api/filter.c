@@ -1,6 +1,7 @@
 /* phorus/filter.h */
 #include "api/call.h"
 #include "api/kernels.h"
+#include "api/promotion.h"
 
 #include <float.h>
 #include <inttypes.h>
@@ -47,6 +48,10 @@ static void set_taps(Filter *filter, const Kernel *kernel, ph_type type, bool co
     for (int64_t i = 0; i < count / 2 && filter->symmetric; i++)
         if (kernel->weights[i] != kernel->weights[count - 1 - i])
             filter->symmetric = false;
+    filter->nonnegative = true;
+    for (int64_t i = 0; i < count && filter->nonnegative; i++)
+        if (kernel->weights[i] < 0)
+            filter->nonnegative = false;
     for (int64_t i = 0; type == PH_F64 && i < count; i++)
         ((double *)(filter + 1))[i] = weights[i * step];
     for (int64_t i = 0; type == PH_F32 && i < count; i++)
@@ -67,7 +72,7 @@ static Node *apply_pass(Node *image, const Kernel *kernel, double border_value,
                        .left = (int32_t)(options->correlate ? kernel->width / 2 : (kernel->width - 1) / 2),
                        .top = (int32_t)(options->correlate ? kernel->height / 2 : (kernel->height - 1) / 2),
                        .fft_margin = choose_fft_margin(kernel, image->shape, options),
-                       .symmetric = kernel->width % 2 && kernel->height % 2};
+                       .symmetric = (int16_t)(kernel->width & kernel->height & 1)};
     set_taps(filter, kernel, type, options->correlate);
     Node *result = record_filter(image, filter);
     free(filter);
@@ -120,7 +125,7 @@ static ph_image convolve(const Value *value, Convolution convolution, const ph_f
         !call_check((unsigned)options->method <= PH_FILTER_FFT, "%d is not a filter method",
                     (int)options->method))
         return call_failure();
-    ph_type type = type_real(value->pixels->shape.type);
+    ph_type type = real_type_of(value);
     for (int i = 0; i < convolution.count; i++)
         if (!check_kernel(&convolution.passes[i], type, options))
             return call_failure();

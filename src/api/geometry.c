@@ -1,5 +1,6 @@
 /* phorus/geometry.h */
 #include "api/call.h"
+#include "api/promotion.h"
 
 #include <math.h>
 #include <phorus/geometry.h>
@@ -45,7 +46,7 @@ static ph_image warp(const Value *value, const Resampling *resampling)
     if (options->interpolation == PH_NEAREST) {
         result = resample_nearest(value, resampling);
     } else {
-        Node *real = value_as_real(value, type_real(shape.type));
+        Node *real = value_as_real(value, real_type_of(value));
         result.pixels = options->skip_nodata
                             ? skipping_nodata(real, options->border_value, resample, resampling)
                             : resample(real, options->border_value, resampling);

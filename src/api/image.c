@@ -85,8 +85,10 @@ ph_image ph_zeros_like(ph_image like, ph_type type)
 
 static ph_image number(const char *name, ph_type type, long double value)
 {
-    return call_begin(name) ? call_result((Value){.pixels = record_number(type, value), .weak = true})
-                            : call_failure();
+    return call_begin(name)
+               ? call_result((Value){
+                     .pixels = record_number(type, value), .bounds = {value, value, true}, .weak = true})
+               : call_failure();
 }
 
 ph_image ph_number(double value)
@@ -122,6 +124,7 @@ ph_image ph_band(ph_image image, int64_t band)
     Value result = {.pixels = record_band(value->pixels, band),
                     .valid = record_band(value->valid, band),
                     .metadata = value->metadata,
+                    .bounds = value->bounds,
                     .weak = value->weak};
     result.metadata.bands = band_table_pick(value->metadata.bands, band);
     call_release_after((Metadata){.bands = result.metadata.bands});
@@ -174,13 +177,16 @@ ph_image ph_georeference(ph_image image, const double transform[6], const char *
 {
     call_begin("ph_georeference");
     const Value *value = call_operand(image);
-    if (!value || !call_check(!crs || crs_valid(crs), "the coordinate system is not valid WKT: %s", crs))
-        return call_failure();
-    for (int i = 0; transform && i < 6; i++)
+    for (int i = 0; value && transform && i < 6; i++)
         if (!call_check(isfinite(transform[i]), "transform[%d] is %g", i, transform[i]))
             return call_failure();
+    char *wkt = value && crs ? crs_as_wkt(crs) : NULL;
+    if (!value ||
+        !call_check(!crs || wkt, "the coordinate system is neither WKT nor a known EPSG:code: %s", crs))
+        return call_failure();
     Value result = *value;
-    result.metadata.place = georeference_new(transform, crs);
+    result.metadata.place = georeference_new(transform, wkt);
+    free(wkt);
     call_release_after((Metadata){.place = result.metadata.place});
     return call_result(result);
 }

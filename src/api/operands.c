@@ -30,7 +30,7 @@ static bool places_agree(const Georeference *a, const Georeference *b, Shape gri
 
 static int detail_of(const Georeference *place)
 {
-    return place ? 2 * place->has_transform + (place->crs != NULL) : 0;
+    return place ? 4 * place->has_transform + 2 * (place->points.count > 0) + (place->crs != NULL) : 0;
 }
 
 static bool bands_conflict(const BandTable *a, const BandTable *b)
@@ -71,47 +71,6 @@ bool operands_agree(const Value *const *operands, int count, int first_named, Me
         metadata->bands = metadata->bands ? metadata->bands : table;
     }
     return true;
-}
-
-/* A number does not widen a real image, and makes an integer image real only if it is real itself. */
-static ph_type type_beside(const Value *value, const Value *other)
-{
-    ph_type own = value->pixels->shape.type;
-    ph_type others = other->pixels->shape.type;
-    if (!value->weak || other->weak)
-        return own;
-    if (others == PH_U64 && own == PH_I64 && value->pixels->op == OP_CONSTANT &&
-        value->pixels->shape.bands == 1 && ((const Scalar *)value->pixels->parameters)->i64 >= 0)
-        return PH_U64;
-    return type_is_real(own) || type_is_real(others) ? type_real(others) : own;
-}
-
-ph_type operands_type(TypeRule rule, const Value *a, const Value *b)
-{
-    ph_type x = type_beside(a, b);
-    ph_type y = type_beside(b, a);
-    switch (rule) {
-    case RULE_SUM:
-        return type_arithmetic('+', x, y);
-    case RULE_DIFFERENCE:
-        return type_arithmetic('-', x, y);
-    case RULE_PRODUCT:
-        return type_arithmetic('*', x, y);
-    case RULE_REAL:
-        return a->weak && b->weak ? PH_F64
-                                  : type_common(type_real(a->weak ? b->pixels->shape.type : x),
-                                                type_real(b->weak ? a->pixels->shape.type : y));
-    case RULE_NEGATION:
-        return type_arithmetic('-', PH_U8, x);
-    case RULE_MAGNITUDE:
-        return type_lowest(x) == 0 ? x : type_arithmetic('-', PH_U8, x);
-    case RULE_TEST: /* f32 would take different 32-bit integers for equal */
-        if (type_common(x, y) == PH_F32 && x != y && type_size(x) == type_size(y))
-            return PH_F64;
-        return type_common(x, y);
-    default:
-        return type_common(x, y);
-    }
 }
 
 Node *operand_as(const Value *value, ph_type type)

@@ -1,4 +1,4 @@
-/* Making the operands of a pixel operation agree: in size, place and type. */
+/* Making the operands of a pixel operation agree: in size and place. */
 #ifndef API_OPERANDS_H
 #define API_OPERANDS_H
 
@@ -7,10 +7,7 @@
 /* Fails the call unless they fit. Band names come from the operands from `first_named` on. */
 bool operands_agree(const Value *const *operands, int count, int first_named, Metadata *metadata);
 
-/* The type that an operation works in. `b` is `a` again for one operand. */
-ph_type operands_type(TypeRule rule, const Value *a, const Value *b);
-
-/* In that type. For a real type nodata is NaN; for an integer one it is still in value->valid. */
+/* For a real type nodata is NaN; for an integer one it is still in value->valid. */
 Node *operand_as(const Value *value, ph_type type);
 
 #endif

@@ -2,11 +2,13 @@
 #define PH_NO_GENERIC
 #include "api/call.h"
 #include "api/operands.h"
+#include "api/promotion.h"
 
 #include <phorus/pixel.h>
 
-static ph_image finish(Value result, Metadata metadata, bool weak)
+static ph_image finish(Value result, Bounds bounds, Metadata metadata, bool weak)
 {
+    result.bounds = bounds;
     result.metadata = metadata;
     result.weak = weak;
     return call_result(result);
@@ -22,12 +24,13 @@ static ph_image apply(const char *name, Op op, ph_image first, ph_image second)
     if (!a || !b || !operands_agree((const Value *[]){a, b}, 2, 0, &metadata))
         return call_failure();
     const OpInfo *info = &op_table[op];
-    ph_type type = operands_type(info->rule, a, b);
+    Promotion promotion = promote(info->rule, a, b);
+    ph_type type = promotion.type;
     Node *pixels = operand_as(a, type);
     if (op != OP_ABS || type_lowest(type) < 0)
         pixels = record_pixel(op, pixels, info->operands == 2 ? operand_as(b, type) : NULL, NULL);
     Node *valid = type_is_real(pixels->shape.type) ? NULL : both_valid(value_validity(a), value_validity(b));
-    return finish(value_masked(pixels, valid), metadata, a->weak && b->weak);
+    return finish(value_masked(pixels, valid), promotion.bounds, metadata, a->weak && b->weak);
 }
 
 ph_image ph_add(ph_image a, ph_image b)
@@ -152,14 +155,13 @@ static Node *or_all_valid(Node *valid)
 static ph_image choose(Node *condition, Node *decided, const Value *a, const Value *b, Metadata metadata,
                        bool weak)
 {
-    ph_type type = operands_type(RULE_COMMON, a, b);
-    if (a->weak && b->weak && !weak && type == PH_F64)
-        type = PH_F32;
+    Promotion promotion = promote(RULE_COMMON, a, b);
+    ph_type type = a->weak && b->weak && !weak && promotion.type == PH_F64 ? PH_F32 : promotion.type;
     Node *pixels = record_pixel(OP_SELECT, condition, operand_as(a, type), operand_as(b, type));
     Node *chosen_valid = NULL;
     if (!type_is_real(type) && (a->valid || b->valid))
         chosen_valid = record_pixel(OP_SELECT, condition, or_all_valid(a->valid), or_all_valid(b->valid));
-    return finish(value_masked(pixels, both_valid(decided, chosen_valid)), metadata, weak);
+    return finish(value_masked(pixels, both_valid(decided, chosen_valid)), promotion.bounds, metadata, weak);
 }
 
 ph_image ph_select(ph_image condition, ph_image if_true, ph_image if_false)
@@ -181,9 +183,10 @@ ph_image ph_cast(ph_image a, ph_type type)
     if (!value || !call_check(type_exists(type), "%d is not a pixel type", (int)type))
         return call_failure();
     Metadata metadata = value->metadata;
-    metadata.original_values = metadata.original_values && type == value->pixels->shape.type;
+    metadata.original_values =
+        metadata.original_values && type_common(type, value->pixels->shape.type) == type;
     return finish(value_masked(operand_as(value, type), type_is_real(type) ? NULL : value_validity(value)),
-                  metadata, false);
+                  (Bounds){0}, metadata, false);
 }
 
 /* A mask may have fewer bands than its image, or be a number; so may an image that is being masked. */
@@ -205,7 +208,8 @@ ph_image ph_is_valid(ph_image a)
     if (!value)
         return call_failure();
     Node *valid = spread_over(or_all_valid(value_validity(value)), value->pixels);
-    return finish((Value){.pixels = valid}, (Metadata){.place = value->metadata.place}, value->weak);
+    return finish((Value){.pixels = valid}, (Bounds){0, 1, true}, (Metadata){.place = value->metadata.place},
+                  value->weak);
 }
 
 ph_image ph_mask(ph_image a, ph_image keep)
@@ -219,7 +223,7 @@ ph_image ph_mask(ph_image a, ph_image keep)
     Node *kept = record_pixel(OP_AND, truth_of(mask), or_all_valid(value_validity(mask)), NULL);
     metadata.original_values = value->metadata.original_values;
     return finish(value_masked(spread_over(value->pixels, mask->pixels), both_valid(kept, value->valid)),
-                  metadata, value->weak && mask->weak);
+                  value->bounds, metadata, value->weak && mask->weak);
 }
 
 ph_image ph_fill_nodata(ph_image a, ph_image by)
@@ -230,7 +234,8 @@ ph_image ph_fill_nodata(ph_image a, ph_image by)
     Metadata metadata;
     if (!value || !filler || !operands_agree((const Value *[]){value, filler}, 2, 0, &metadata))
         return call_failure();
-    Value unmasked = {.pixels = value->pixels, .weak = value->weak};
+    metadata.original_values = value->metadata.original_values && filler->weak;
+    Value unmasked = {.pixels = value->pixels, .bounds = value->bounds, .weak = value->weak};
     return choose(or_all_valid(value_validity(value)), NULL, &unmasked, filler, metadata,
                   value->weak && filler->weak);
 }

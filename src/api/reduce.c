@@ -1,5 +1,6 @@
 /* phorus/reduce.h */
 #include "api/call.h"
+#include "api/promotion.h"
 #include "lazy/evaluate.h"
 
 static Node *statistic(ph_image image, ph_reduction reduction, bool per_band)
@@ -8,10 +9,8 @@ static Node *statistic(ph_image image, ph_reduction reduction, bool per_band)
     if (!value || !call_check((unsigned)reduction <= PH_COUNT_VALID, "%d is not a reduction", (int)reduction))
         return NULL;
     if (!value->summary) {
-        ph_type type = value->pixels->shape.type;
-        bool exact_in_f32 = type == PH_F32 || type_size(type) <= 2;
         value_mark_read(value);
-        value->summary = node_hold(record_summary(value_as_real(value, exact_in_f32 ? PH_F32 : PH_F64)));
+        value->summary = node_hold(record_summary(value_as_real(value, real_type_of(value))));
     }
     return record_statistic(value->summary, reduction, per_band);
 }

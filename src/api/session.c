@@ -60,11 +60,12 @@ int ph_finalize(void)
     handles_free_all();
     call_set_startup_error(false);
     bool failed = errors_report_unread();
-    call_read_error();
-    call_forget_thread();
     fflush(NULL); /* a launcher may kill the job as soon as one rank has ended */
     runtime_stop();
     started_by = 0;
+    call_end();
+    call_begin_always("ph_finalize");
+    call_forget_thread();
     call_end();
     return failed;
 }

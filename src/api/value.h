@@ -8,10 +8,16 @@
 #include "lazy/record.h"
 
 typedef struct {
+    long double lowest, highest;
+    bool known; /* else they are the type's */
+} Bounds;
+
+typedef struct {
     Error *error; /* if set, nothing else is */
     Node *pixels;
     Node *valid; /* u8, 0 at nodata; may have one band for all. NULL for reals, and where all is valid */
     Metadata metadata;
+    Bounds bounds; /* of an integer image */
     bool weak;     /* a number, whose type gives way to an image's */
     Node *summary; /* once a reduction has been asked for */
 } Value;

@@ -58,11 +58,35 @@ static ph_image load_band(const char *path, int64_t band)
     return ph_fail("lines", "there is no band %" PRId64 ": %s has %" PRId64, band, path, ph_bands(image));
 }
 
+/* The file itself may not exist yet. */
+static char *resolved(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    char *folder = slash ? string_format("%.*s/", (int)(slash - path), path) : string_copy(".");
+    char *real_folder = realpath(folder, NULL);
+    char *result = realpath(path, NULL);
+    if (!result)
+        result = string_format("%s/%s", real_folder ? real_folder : folder, slash ? slash + 1 : path);
+    free(real_folder);
+    free(folder);
+    return result;
+}
+
+static bool same_file(const char *a, const char *b)
+{
+    char *first = resolved(a);
+    char *second = resolved(b);
+    bool same = strcmp(first, second) == 0;
+    free(first);
+    free(second);
+    return same;
+}
+
 static bool outputs_differ(const Arguments *arguments, const char *const paths[OUTPUTS])
 {
     for (int i = 0; i < OUTPUTS; i++)
         for (int earlier = 0; paths[i] && earlier < i; earlier++)
-            if (paths[earlier] && strcmp(paths[earlier], paths[i]) == 0)
+            if (paths[earlier] && same_file(paths[earlier], paths[i]))
                 return usage_error(arguments->command, "%s is named for two outputs", paths[i]);
     return true;
 }
@@ -79,18 +103,22 @@ static bool save_all(const ph_image images[OUTPUTS], const char *const paths[OUT
             together[count++] = images[i];
     }
     bool ok = !ph_compute(together, count);
-    for (int i = 0; ok && i < OUTPUTS; i++)
+    for (int i = OUTPUTS - 1; ok && i >= 0; i--) /* OUT last, so that it shows that all went well */
         ok = !paths[i] || !ph_save(images[i], paths[i]);
     return ok;
 }
 
 static int report(const Arguments *arguments, ph_image response)
 {
+    if (ph_count_valid(response) == 0)
+        fputs("phorus: warning: every result is nodata, which spreads by three times the largest sigma\n",
+              stderr);
     if (!arguments->json)
         return EXIT_SUCCESS;
     Json *result = json_new_object();
     json_put(result, "width", json_new_integer(ph_width(response)));
     json_put(result, "height", json_new_integer(ph_height(response)));
+    json_put(result, "valid", json_new_integer((int64_t)ph_count_valid(response)));
     json_put(result, "max", json_new_number(ph_maximum(response)));
     json_put(result, "mean", json_new_number(ph_mean(response)));
     json_put(result, "output", json_new_text(arguments->operands[1]));

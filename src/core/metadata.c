@@ -14,10 +14,35 @@ Georeference *georeference_new(const double *transform, const char *crs)
     return place;
 }
 
+void georeference_add_point(Georeference **place, ControlPoint point)
+{
+    if (!*place) {
+        *place = NEW(Georeference, 1);
+        (*place)->references = 1;
+    }
+    ARRAY_PUSH((*place)->points, point);
+}
+
+static Georeference *warp_points(const Georeference *source, const Affine *to_source)
+{
+    Georeference *place = georeference_new(NULL, source->crs);
+    Affine to_result = affine_inverse(to_source);
+    const double *m = to_result.m;
+    for (int64_t i = 0; i < source->points.count; i++) {
+        ControlPoint point = source->points.items[i];
+        double x = point.column - 0.5;
+        double y = point.row - 0.5;
+        point.column = m[0] * x + m[1] * y + m[2] + 0.5;
+        point.row = m[3] * x + m[4] * y + m[5] + 0.5;
+        georeference_add_point(&place, point);
+    }
+    return place;
+}
+
 Georeference *georeference_warp(const Georeference *source, const Affine *to_source)
 {
     if (!source || !source->has_transform)
-        return georeference_new(NULL, source ? source->crs : NULL);
+        return source ? warp_points(source, to_source) : NULL;
     /* A geotransform counts from the corner of the first pixel, and a warp from its centre. */
     const double *m = to_source->m;
     double corner_x = m[2] + 0.5 * (1 - m[0] - m[1]);
@@ -84,6 +109,7 @@ Metadata metadata_share(Metadata metadata)
 void metadata_release(Metadata metadata)
 {
     if (metadata.place && --metadata.place->references == 0) {
+        ARRAY_FREE(metadata.place->points);
         free(metadata.place->crs);
         free(metadata.place);
     }

@@ -5,11 +5,17 @@
 #include "core/region.h"
 #include "core/types.h"
 
-/* Where the pixels lie on the Earth. */
+typedef struct {
+    double column, row; /* from the corner of the first pixel */
+    double x, y, z;
+} ControlPoint;
+
+/* Where the pixels lie on the Earth: by a transform, or else by points. */
 typedef struct {
     int64_t references;
     bool has_transform;
     double transform[6];
+    ARRAY(ControlPoint) points;
     char *crs;
 } Georeference;
 
@@ -42,6 +48,9 @@ typedef struct {
 
 /* NULL if both arguments are. */
 Georeference *georeference_new(const double *transform, const char *crs);
+
+/* Makes *place if it is NULL. */
+void georeference_add_point(Georeference **place, ControlPoint point);
 
 /* The place of an image whose pixel centres `to_source` maps into `source`. */
 Georeference *georeference_warp(const Georeference *source, const Affine *to_source);

@@ -72,8 +72,9 @@ static inline Border border_of(ph_border mode, ph_type type, double value)
 typedef struct {
     Border border;
     int32_t width, height, left, top;
-    int32_t fft_margin; /* 0 for the direct method */
-    int32_t symmetric;  /* unchanged by a half turn, so that its spectrum is real */
+    int32_t fft_margin;  /* 0 for the direct method */
+    int16_t symmetric;   /* unchanged by a half turn, so that its spectrum is real */
+    int16_t nonnegative; /* then the FFT's noise must not make a tile with no negative pixel negative */
 } Filter;
 
 static inline const void *filter_taps(const Filter *filter)

@@ -43,13 +43,12 @@ Range affine_reach(const Affine *to_source, int axis, Range columns, Range rows)
                    (int64_t)floor(fmax(left, right) + fmax(top, bottom) + m[2]) + WARP_SLACK + 1};
 }
 
-Footprint footprint_of(const Affine *to_source, Range columns, Range rows)
+Affine affine_inverse(const Affine *affine)
 {
-    const double *m = to_source->m;
+    const double *m = affine->m;
     double det = m[0] * m[4] - m[1] * m[3];
-    Affine inverse = {{m[4] / det, -m[1] / det, (m[1] * m[5] - m[4] * m[2]) / det, -m[3] / det, m[0] / det,
-                       (m[3] * m[2] - m[0] * m[5]) / det}};
-    return (Footprint){inverse, columns, rows};
+    return (Affine){{m[4] / det, -m[1] / det, (m[1] * m[5] - m[4] * m[2]) / det, -m[3] / det, m[0] / det,
+                     (m[3] * m[2] - m[0] * m[5]) / det}};
 }
 
 Range footprint_columns(const Footprint *footprint, Range columns, int64_t y, int64_t margin_x,

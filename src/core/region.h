@@ -67,6 +67,8 @@ typedef struct {
     double m[6];
 } Affine;
 
+Affine affine_inverse(const Affine *affine);
+
 /* Interpolation reads up to one pixel away; the second allows for rounding. */
 enum { WARP_SLACK = 2 };
 
@@ -78,8 +80,6 @@ typedef struct {
     Affine to_result;
     Range columns, rows;
 } Footprint;
-
-Footprint footprint_of(const Affine *to_source, Range columns, Range rows);
 
 /* The part of `columns` in which row y comes within the margins of the footprint. */
 Range footprint_columns(const Footprint *footprint, Range columns, int64_t y, int64_t margin_x,

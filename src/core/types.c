@@ -62,40 +62,13 @@ ph_type type_for_range(long double lowest, long double highest)
     return PH_F64;
 }
 
-ph_type type_real(ph_type type)
-{
-    return types[type].size == 8 ? PH_F64 : PH_F32;
-}
-
 ph_type type_common(ph_type a, ph_type b)
 {
     if (a == b)
         return a;
     if (type_is_real(a) || type_is_real(b))
-        return type_real(a) == PH_F64 ? PH_F64 : type_real(b);
+        return types[a == PH_F32 ? b : a].size <= 2 && a != PH_F64 && b != PH_F64 ? PH_F32 : PH_F64;
     return type_for_range(fminl(types[a].lowest, types[b].lowest), fmaxl(types[a].highest, types[b].highest));
-}
-
-ph_type type_arithmetic(char sign, ph_type a, ph_type b)
-{
-    if (type_is_real(a) || type_is_real(b))
-        return type_common(a, b);
-    if (a == PH_U64 || b == PH_U64)
-        return sign == '-' ? PH_F64 : type_common(a, b);
-    const long double ends_a[] = {types[a].lowest, types[a].highest};
-    const long double ends_b[] = {types[b].lowest, types[b].highest};
-    long double lowest = INT16_MIN; /* so that the result is signed */
-    long double highest = 0;
-    for (int corner = 0; corner < 4; corner++) {
-        long double x = ends_a[corner / 2];
-        long double y = ends_b[corner % 2];
-        long double result = sign == '*' ? x * y : sign == '-' ? x - y : x + y;
-        lowest = fminl(lowest, result);
-        highest = fmaxl(highest, result);
-    }
-    if (sign == '*' && a == PH_U32 && b == PH_U32)
-        return PH_U64;
-    return type_for_range(fmaxl(lowest, INT64_MIN), fminl(highest, INT64_MAX));
 }
 
 Scalar scalar_from(ph_type type, long double value)

@@ -1,4 +1,4 @@
-/* Pixel types, the promotion table, and the shape of an image. */
+/* Pixel types, and the shape of an image. */
 #ifndef CORE_TYPES_H
 #define CORE_TYPES_H
 
@@ -41,14 +41,8 @@ bool type_holds(ph_type type, long double value);
 /* The narrowest integer type for a range; f64 if there is none. */
 ph_type type_for_range(long double lowest, long double highest);
 
-/* The type of a quotient or of a filter's result. */
-ph_type type_real(ph_type type);
-
-/* The type of a choice between two samples. */
+/* The narrowest type that holds every sample of both; f64 if there is none. */
 ph_type type_common(ph_type a, ph_type b);
-
-/* The type of a + b, a - b or a * b, named by its sign. */
-ph_type type_arithmetic(char sign, ph_type a, ph_type b);
 
 /* Rounds to nearest even and saturates; NaN gives the integer 0. */
 Scalar scalar_from(ph_type type, long double value);

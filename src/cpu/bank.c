@@ -19,6 +19,7 @@ typedef struct {
     float pixels[FFT_SIZE][PAIR_WIDTH];
     uint16_t nodata_before[FFT_SIZE + 1][2 * FFT_SIZE + 1]; /* a summed-area table */
     PairKind kind;
+    bool has_negative;
     Range columns, rows; /* of its results */
 } Pair;
 
@@ -43,7 +44,7 @@ static void transform_kernel(const Strip *strip, const Filter *filter, Spectrum 
                                    &pair->scratch);
 }
 
-static PairKind classify(const Pair *pair, int64_t width)
+static PairKind classify(Pair *pair, int64_t width)
 {
     float largest = 0;
     int32_t nodata = 0;
@@ -56,12 +57,15 @@ static PairKind classify(const Pair *pair, int64_t width)
         }
     int32_t nonzero = 0;
     int32_t dwarfed = 0;
+    int32_t negative = 0;
     for (int64_t y = 0; y < FFT_SIZE; y++)
         for (int64_t x = 0; x < width; x++) {
             float size = fabsf(pair->pixels[y][x]);
+            negative += pair->pixels[y][x] < 0;
             nonzero += size > 0;
             dwarfed += (size > 0) & (size < largest * FFT_DWARFED_BELOW);
         }
+    pair->has_negative = negative > 0;
     if (largest > FFT_LARGEST_VALUE || dwarfed * FFT_DWARFED_ONE_IN > nonzero)
         return PAIR_DIRECT;
     return nodata ? PAIR_WITH_NODATA : PAIR_CLEAN;
@@ -160,12 +164,13 @@ static void start_filter(const Bank *bank, const Strip *strip, int64_t number)
 static void finish_filter(const Bank *bank, const Strip *strip, int64_t index, int64_t row)
 {
     const Pair *pair = strip_extra(strip);
+    const Filter *filter = stage_parameters(bank->stage, &bank->stage->code[index]);
     float *out = (float *)strip_at(strip, index, 0, row);
     if (pair->kind != PAIR_DIRECT)
-        strip->primitives->fft_finish_strip(out, &pair->scratch, row, bank->step);
+        strip->primitives->fft_finish_strip(out, &pair->scratch, row, bank->step,
+                                            filter->nonnegative && !pair->has_negative);
     for (int64_t i = 0; pair->kind != PAIR_CLEAN && i < 2 * range_length(pair->rows); i++)
-        mend_run(bank, strip, stage_parameters(bank->stage, &bank->stage->code[index]),
-                 run_at(bank, pair, row, i), out + i * bank->lanes);
+        mend_run(bank, strip, filter, run_at(bank, pair, row, i), out + i * bank->lanes);
 }
 
 static void load_or_store(const Bank *bank, const Strip *strip, int64_t index, int64_t row)

@@ -63,7 +63,8 @@ typedef struct {
      * for a multiple of 32 rows. */
     void (*fft_start_filter)(FftScratch *scratch, const Spectrum *tile, const Spectrum *kernel,
                              bool real_kernel, int64_t step);
-    void (*fft_finish_strip)(float *out, const FftScratch *scratch, int64_t strip, int64_t step);
+    void (*fft_finish_strip)(float *out, const FftScratch *scratch, int64_t strip, int64_t step,
+                             bool nonnegative);
     int64_t lanes;
 } Primitives;
 

@@ -158,6 +158,7 @@ void emit_bank(Emitter *emitter)
                             filter->left,
                             filter->top,
                             filter->symmetric,
+                            filter->nonnegative,
                             emit_segment(&bank, segment),
                             (unsigned)taps,
                             (unsigned)emitter->argument_base,

@@ -37,6 +37,8 @@ static GDALDriverH driver_for_extension(const char *extension)
 
 static bool check_driver(GDALDriverH driver, const Destination *destination, Shape shape, Fault *fault)
 {
+    if (!destination->format && EQUAL(CPLGetExtension(destination->path), "hdr"))
+        return FAIL(fault, "that is a header's name; for ENVI, name the data file, such as .bsq");
     if (!driver && !destination->format)
         return FAIL(fault, "its extension names no format that GDAL writes; .tif suits any image");
     if (!driver || !writes_rasters(driver))
@@ -46,6 +48,7 @@ static bool check_driver(GDALDriverH driver, const Destination *destination, Sha
     bool tagged_byte = shape.type == PH_I8 && type == GDT_Byte;
     bool unlisted = GDALGetMetadataItem(driver, GDAL_DMD_CREATIONDATATYPES, NULL) &&
                     !listed(driver, GDAL_DMD_CREATIONDATATYPES, GDALGetDataTypeName(type));
+    unlisted = unlisted || (EQUAL(name, "JPEG") && shape.type != PH_U8); /* it would clip to 12 bits */
     /* GeoTIFF takes every type, though its list lacks some. */
     if (type == GDT_Unknown || (!EQUAL(name, "GTiff") && (tagged_byte || unlisted)))
         return FAIL(fault, "%s cannot hold %s pixels; use .tif, or convert the image first", name,
@@ -101,8 +104,9 @@ static void describe_band(GDALRasterBandH band, const Metadata *metadata, int64_
         return;
     GDALSetRasterScale(band, info->scale);
     GDALSetRasterOffset(band, info->offset);
-    GDALSetRasterColorInterpretation(band, (GDALColorInterp)info->colour);
-    if (table->palette)
+    if (info->colour != GCI_PaletteIndex)
+        GDALSetRasterColorInterpretation(band, (GDALColorInterp)info->colour);
+    if (table->palette && GDALGetRasterDataType(band) == gdal_type(table->stored_type))
         set_palette(band, table);
 }
 
@@ -121,6 +125,31 @@ static void describe_for_envi(GDALDatasetH dataset, const BandTable *table)
         GDALSetMetadataItem(dataset, "wavelength_units", table->wavelength_units, "ENVI");
     }
     bytes_free(&list);
+}
+
+static void set_place(GDALDatasetH dataset, Georeference *place)
+{
+    if (place->has_transform)
+        GDALSetGeoTransform(dataset, place->transform);
+    if (place->crs && !place->points.count)
+        GDALSetProjection(dataset, place->crs);
+    GDAL_GCP *points = NEW(GDAL_GCP, place->points.count);
+    for (int64_t i = 0; i < place->points.count; i++) {
+        ControlPoint point = place->points.items[i];
+        points[i] = (GDAL_GCP){"", "", point.column, point.row, point.x, point.y, point.z};
+    }
+    if (place->points.count)
+        GDALSetGCPs(dataset, (int)place->points.count, points, place->crs ? place->crs : "");
+    free(points);
+}
+
+static bool set_mask(GDALDatasetH dataset, const View *mask)
+{
+    int width = (int)mask->shape.width;
+    int height = (int)mask->shape.height;
+    return GDALCreateDatasetMaskBand(dataset, GMF_PER_DATASET) == CE_None &&
+           GDALRasterIOEx(GDALGetMaskBand(GDALGetRasterBand(dataset, 1)), GF_Write, 0, 0, width, height,
+                          view_row(mask, 0, 0), width, height, GDT_Byte, 1, mask->pitch, NULL) == CE_None;
 }
 
 /* A data set over the picture's own memory. */
@@ -142,30 +171,68 @@ static GDALDatasetH wrap(const Picture *picture)
         if (picture->metadata.bands)
             describe_band(band, &picture->metadata, b);
     }
-    Georeference *place = picture->metadata.place;
-    if (dataset && place && place->has_transform)
-        GDALSetGeoTransform(dataset, place->transform);
-    if (dataset && place && place->crs)
-        GDALSetProjection(dataset, place->crs);
-    return dataset;
+    if (dataset && picture->metadata.place)
+        set_place(dataset, picture->metadata.place);
+    if (!dataset || !picture->mask.data || set_mask(dataset, &picture->mask))
+        return dataset;
+    GDALClose(dataset);
+    return NULL;
 }
 
-bool encode(GDALDriverH driver, const char *path, const char *const *creation_options, const Picture *picture)
+static char **with_default(char **options, const char *name, const char *value)
 {
+    return CSLFetchNameValue(options, name) ? options : CSLSetNameValue(options, name, value);
+}
+
+static char **default_options(const char *driver, const char *path, ph_type type, char **options)
+{
+    const char *extension = CPLGetExtension(path);
+    if (type == PH_I8 && gdal_type(PH_I8) == GDT_Byte)
+        options = with_default(options, "PIXELTYPE", "SIGNEDBYTE");
+    if (EQUAL(driver, "ENVI"))
+        options = with_default(options, "INTERLEAVE",
+                               EQUAL(extension, "bil")   ? "BIL"
+                               : EQUAL(extension, "bip") ? "BIP"
+                                                         : "BSQ");
+    if (EQUAL(driver, "JP2OpenJPEG") && !CSLFetchNameValue(options, "QUALITY"))
+        options = with_default(with_default(options, "REVERSIBLE", "YES"), "QUALITY", "100");
+    if (EQUAL(driver, "WEBP") && !CSLFetchNameValue(options, "QUALITY"))
+        options = with_default(options, "LOSSLESS", "YES");
+    return options;
+}
+
+/* Drivers drop what they cannot store, with a warning at most. Returns what was lost, or NULL. */
+static const char *lost_in(const char *path, const Picture *picture)
+{
+    GDALDatasetH file = GDALOpenEx(path, GDAL_OF_RASTER, NULL, NULL, NULL);
+    const Georeference *place = picture->metadata.place;
+    Shape shape = picture->pixels.shape;
+    Georeference found = {.has_transform = true};
+    const char *lost = NULL;
+    if (!file || GDALGetRasterCount(file) != shape.bands || GDALGetRasterXSize(file) != shape.width ||
+        GDALGetRasterYSize(file) != shape.height)
+        lost = "size or bands";
+    else if (place && place->has_transform &&
+             (GDALGetGeoTransform(file, found.transform) != CE_None ||
+              !georeference_aligned(place, &found, shape)))
+        lost = "georeferencing";
+    else if (picture->mask.data && GDALGetMaskFlags(GDALGetRasterBand(file, 1)) != GMF_PER_DATASET)
+        lost = "mask of nodata";
+    if (file)
+        GDALClose(file);
+    return lost;
+}
+
+bool encode(GDALDriverH driver, const char *path, char **creation_options, const Picture *picture,
+            Fault *fault)
+{
+    const char *name = GDALGetDriverShortName(driver);
     GDALDatasetH source = wrap(picture);
     if (!source)
-        return false;
-    char **options = CSLDuplicate((char **)creation_options);
-    if (picture->pixels.shape.type == PH_I8 && gdal_type(PH_I8) == GDT_Byte)
-        options = CSLSetNameValue(options, "PIXELTYPE", "SIGNEDBYTE");
-    bool envi = EQUAL(GDALGetDriverShortName(driver), "ENVI");
-    const char *extension = CPLGetExtension(path);
-    if (envi && !CSLFetchNameValue(options, "INTERLEAVE")) {
-        const char *order = EQUAL(extension, "bil") ? "BIL" : EQUAL(extension, "bip") ? "BIP" : "BSQ";
-        options = CSLSetNameValue(options, "INTERLEAVE", order);
-    }
+        return FAIL(fault, "%s", gdal_reason());
+    char **options = default_options(name, path, picture->pixels.shape.type, CSLDuplicate(creation_options));
     GDALDatasetH written = GDALCreateCopy(driver, path, source, FALSE, options, NULL, NULL);
-    if (written && envi) {
+    if (written && EQUAL(name, "ENVI")) {
         GDALSetDescription(written, CPLGetFilename(path)); /* or the header would name the hidden folder */
         if (picture->metadata.bands)
             describe_for_envi(written, picture->metadata.bands);
@@ -174,5 +241,8 @@ bool encode(GDALDriverH driver, const char *path, const char *const *creation_op
         GDALClose(written);
     GDALClose(source);
     CSLDestroy(options);
-    return written && !gdal_error(); /* a full disk may show only while closing */
+    if (!written || gdal_error()) /* a full disk may show only while closing */
+        return FAIL(fault, "%s", gdal_reason());
+    const char *lost = lost_in(path, picture);
+    return !lost || FAIL(fault, "%s cannot hold this image's %s; use .tif", name, lost);
 }

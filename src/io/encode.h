@@ -8,7 +8,7 @@
 /* NULL if no driver is meant, or if it cannot hold such an image. */
 GDALDriverH encode_driver(const Destination *destination, Shape shape, Fault *fault);
 
-bool encode(GDALDriverH driver, const char *path, const char *const *creation_options,
-            const Picture *picture);
+bool encode(GDALDriverH driver, const char *path, char **creation_options, const Picture *picture,
+            Fault *fault);
 
 #endif

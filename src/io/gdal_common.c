@@ -21,15 +21,19 @@ static void collect(CPLErr level, CPLErrorNum number, const char *message)
 /* GDAL fills the missing rows of a JPEG that was cut short with grey, and only warns. */
 static const char strict_jpeg[] = "GDAL_ERROR_ON_LIBJPEG_WARNING";
 
+void gdal_forget_error(void)
+{
+    first_error.message[0] = '\0';
+}
+
 void gdal_enter(void)
 {
     static bool registered;
-    first_error.message[0] = '\0';
     CPLPushErrorHandler(collect);
     if (!registered)
         GDALAllRegister();
     registered = true;
-    first_error.message[0] = '\0';
+    gdal_forget_error();
     CPLSetThreadLocalConfigOption(strict_jpeg, getenv(strict_jpeg) ? NULL : "TRUE");
 }
 
@@ -59,6 +63,18 @@ GDALDataType gdal_type(ph_type type)
     return found == GDT_Unknown && type == PH_I8 ? GDT_Byte : found;
 }
 
+/* Formats such as ENVI rename the datum, which a PROJ string does not mention. */
+static bool same_proj_string(OGRSpatialReferenceH a, OGRSpatialReferenceH b)
+{
+    char *first = NULL;
+    char *second = NULL;
+    bool same = OSRExportToProj4(a, &first) == OGRERR_NONE && OSRExportToProj4(b, &second) == OGRERR_NONE &&
+                *first && strcmp(first, second) == 0;
+    CPLFree(first);
+    CPLFree(second);
+    return same;
+}
+
 bool crs_equivalent(const char *a, const char *b)
 {
     if (!a || !b || strcmp(a, b) == 0)
@@ -68,19 +84,25 @@ bool crs_equivalent(const char *a, const char *b)
     OGRSpatialReferenceH second = OSRNewSpatialReference(b);
     const char *const options[] = {"IGNORE_DATA_AXIS_TO_SRS_AXIS_MAPPING=YES",
                                    "CRITERION=EQUIVALENT_EXCEPT_AXIS_ORDER_GEOGCRS", NULL};
-    bool same = first && second && OSRIsSameEx(first, second, options);
+    bool same = first && second && (OSRIsSameEx(first, second, options) || same_proj_string(first, second));
     OSRDestroySpatialReference(first);
     OSRDestroySpatialReference(second);
     gdal_leave();
     return same;
 }
 
-bool crs_valid(const char *wkt)
+char *crs_as_wkt(const char *text)
 {
     gdal_enter();
-    OGRSpatialReferenceH parsed = *wkt ? OSRNewSpatialReference(wkt) : NULL;
-    bool valid = parsed != NULL;
-    OSRDestroySpatialReference(parsed);
+    OGRSpatialReferenceH crs = OSRNewSpatialReference(NULL);
+    char *rest = (char *)text;
+    char *exported = NULL;
+    bool parsed = STARTS_WITH_CI(text, "EPSG:")
+                      ? OSRImportFromEPSG(crs, (int)strtol(text + 5, &rest, 10)) == OGRERR_NONE && !*rest
+                      : OSRImportFromWkt(crs, &rest) == OGRERR_NONE;
+    char *wkt = parsed && OSRExportToWkt(crs, &exported) == OGRERR_NONE ? string_copy(exported) : NULL;
+    CPLFree(exported);
+    OSRDestroySpatialReference(crs);
     gdal_leave();
-    return valid;
+    return wkt;
 }

@@ -16,6 +16,7 @@ void gdal_leave(void);
 /* The first error since gdal_enter, which is the cause of any that follow; NULL if there is none. */
 const char *gdal_error(void);
 const char *gdal_reason(void);
+void gdal_forget_error(void);
 
 /* Before GDAL 3.7, i8 is a byte with a tag. GDT_Unknown if this GDAL lacks the type. */
 GDALDataType gdal_type(ph_type type);

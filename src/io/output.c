@@ -11,6 +11,7 @@ struct Output {
     char *folder, *name; /* of the destination */
     char *staging;
     char **files; /* in `staging`: the raster, and any header or other companion */
+    char **stale; /* paths of the earlier output's companions, which GDAL would apply to the new one */
 };
 
 static bool check_place(const char *path, Fault *fault)
@@ -43,38 +44,124 @@ bool output_check(const Destination *destination, Shape shape, Fault *fault)
     return ok;
 }
 
-static bool write_staged(Output *output, const Destination *destination, const Picture *picture, Fault *fault)
+/* The files of the raster at `path`. A VRT's are other people's, so it has none. */
+static char **files_of(const char *path)
 {
-    GDALDriverH driver = checked_driver(destination, picture->pixels.shape, fault);
-    if (!driver)
-        return false;
+    GDALDatasetH dataset = GDALOpenEx(path, GDAL_OF_RASTER, NULL, NULL, NULL);
+    if (!dataset)
+        return NULL;
+    char **files =
+        EQUAL(GDALGetDriverShortName(GDALGetDatasetDriver(dataset)), "VRT") ? NULL : GDALGetFileList(dataset);
+    GDALClose(dataset);
+    return files;
+}
+
+/* Whether a neighbour of the output with the same stem also relies on that file, as a.bil may on a.hdr. */
+static bool serves_neighbour(const Output *output, const char *name)
+{
+    char *path = string_format("%s/%s", output->folder, name);
+    char *stem = string_format("%s.", CPLGetBasename(output->name));
+    char **entries =
+        access(path, F_OK) == 0 && !STARTS_WITH(name, output->name) ? VSIReadDir(output->folder) : NULL;
+    bool serves = false;
+    for (char **entry = entries; entry && *entry && !serves; entry++) {
+        bool same_stem =
+            STARTS_WITH(*entry, stem) || (strlen(*entry) + 1 == strlen(stem) && STARTS_WITH(stem, *entry));
+        if (!same_stem || strcmp(*entry, name) == 0 || STARTS_WITH(*entry, output->name))
+            continue;
+        char *neighbour = string_format("%s/%s", output->folder, *entry);
+        char **files = files_of(neighbour);
+        serves = CSLFindStringCaseSensitive(files, path) >= 0;
+        CSLDestroy(files);
+        free(neighbour);
+    }
+    CSLDestroy(entries);
+    free(stem);
+    free(path);
+    return serves;
+}
+
+/* An ENVI header is a.hdr, unless that is taken, or GDAL would prefer an existing a.bsq.hdr. */
+static bool needs_long_header(const Output *output)
+{
+    char *short_name = string_format("%s.hdr", CPLGetBasename(output->name));
+    char *long_path = string_format("%s/%s.hdr", output->folder, output->name);
+    bool needs = access(long_path, F_OK) == 0 || serves_neighbour(output, short_name);
+    free(short_name);
+    free(long_path);
+    return needs;
+}
+
+static bool list_staged(Output *output, Fault *fault)
+{
+    bool ok = true;
+    char **entries = VSIReadDir(output->staging);
+    for (char **entry = entries; ok && entry && *entry; entry++) {
+        if (strcmp(*entry, ".") == 0 || strcmp(*entry, "..") == 0 || strcmp(*entry, output->name) == 0)
+            continue;
+        output->files = CSLAddString(output->files, *entry);
+        ok = !serves_neighbour(output, *entry) ||
+             FAIL(fault, "it would replace %s, which belongs to another image", *entry);
+    }
+    output->files = CSLAddString(output->files, output->name); /* last, so that it appears with its header */
+    CSLDestroy(entries);
+    return ok;
+}
+
+static void list_stale(Output *output)
+{
+    char *path = string_format("%s/%s", output->folder, output->name);
+    char *stem = string_format("%s/%s.", output->folder, CPLGetBasename(output->name));
+    char **files = access(path, F_OK) == 0 ? files_of(path) : NULL;
+    files = CSLAddString(files, CPLSPrintf("%s.aux.xml", path));
+    for (char **file = files; *file; file++) {
+        const char *name = CPLGetFilename(*file);
+        if (STARTS_WITH(*file, stem) && CSLFindStringCaseSensitive(output->files, name) < 0 &&
+            !serves_neighbour(output, name))
+            output->stale = CSLAddString(output->stale, *file);
+    }
+    CSLDestroy(files);
+    free(stem);
+    free(path);
+}
+
+static bool write_staged(Output *output, GDALDriverH driver, const Destination *destination,
+                         const Picture *picture, Fault *fault)
+{
     char *staging = string_format("%s/.phorus-XXXXXX", output->folder);
     if (!mkdtemp(staging)) {
         free(staging);
-        return FAIL(fault, "cannot write %s: %s", destination->path, strerror(errno));
+        return FAIL(fault, "%s", strerror(errno));
     }
     output->staging = staging;
+    char **options = CSLDuplicate((char **)destination->creation_options);
+    if (EQUAL(GDALGetDriverShortName(driver), "ENVI") && needs_long_header(output))
+        options = CSLSetNameValue(options, "SUFFIX", "ADD");
+    gdal_forget_error();
     char *path = string_format("%s/%s", staging, output->name);
-    bool ok = encode(driver, path, destination->creation_options, picture) ||
-              FAIL(fault, "cannot write %s: %s", destination->path, gdal_reason());
+    bool ok = encode(driver, path, options, picture, fault) && list_staged(output, fault);
+    struct stat earlier;
+    if (ok && stat(destination->path, &earlier) == 0)
+        chmod(path, earlier.st_mode & 0777);
+    if (ok)
+        list_stale(output);
     free(path);
-    char **entries = VSIReadDir(staging);
-    for (char **entry = entries; entry && *entry; entry++)
-        if (strcmp(*entry, ".") != 0 && strcmp(*entry, "..") != 0 && strcmp(*entry, output->name) != 0)
-            output->files = CSLAddString(output->files, *entry);
-    output->files = CSLAddString(output->files, output->name); /* last, so that it appears with its header */
-    CSLDestroy(entries);
+    CSLDestroy(options);
     return ok;
 }
 
 Output *output_write(const Destination *destination, const Picture *picture, Fault *fault)
 {
     Output *output = NEW(Output, 1);
+    char *target = realpath(destination->path, NULL); /* a link is written through, not replaced */
     gdal_enter();
-    output->folder = string_copy(CPLGetDirname(destination->path));
-    output->name = string_copy(CPLGetFilename(destination->path));
-    bool ok = write_staged(output, destination, picture, fault);
+    output->folder = string_copy(CPLGetDirname(target ? target : destination->path));
+    output->name = string_copy(CPLGetFilename(target ? target : destination->path));
+    GDALDriverH driver = checked_driver(destination, picture->pixels.shape, fault);
+    bool ok = driver && (write_staged(output, driver, destination, picture, fault) ||
+                         FAIL(fault, "cannot write %s: %s", destination->path, fault->message));
     gdal_leave();
+    free(target);
     if (ok)
         return output;
     output_free(output);
@@ -95,18 +182,6 @@ bool output_replaces(const Output *output, const Raster *raster)
     return replaces;
 }
 
-/* GDAL would apply an earlier output's statistics, overviews or mask to the new one. */
-static void remove_stale_companions(const Output *output)
-{
-    static const char *const endings[] = {".aux.xml", ".ovr", ".msk"};
-    for (int i = 0; i < COUNT_OF(endings); i++) {
-        char *path = string_format("%s/%s%s", output->folder, output->name, endings[i]);
-        if (CSLFindStringCaseSensitive(output->files, CPLGetFilename(path)) < 0)
-            unlink(path);
-        free(path);
-    }
-}
-
 bool output_publish(Output *output, Fault *fault)
 {
     bool ok = true;
@@ -117,8 +192,8 @@ bool output_publish(Output *output, Fault *fault)
         free(from);
         free(to);
     }
-    if (ok)
-        remove_stale_companions(output);
+    for (char **path = output->stale; ok && path && *path; path++)
+        unlink(*path);
     return ok;
 }
 
@@ -129,6 +204,7 @@ void output_free(Output *output)
     if (output->staging)
         VSIRmdirRecursive(output->staging);
     CSLDestroy(output->files);
+    CSLDestroy(output->stale);
     free(output->staging);
     free(output->folder);
     free(output->name);

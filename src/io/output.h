@@ -13,6 +13,7 @@ typedef struct {
 
 typedef struct {
     View pixels; /* all rows, in host memory */
+    View mask;   /* u8, if its data is not NULL */
     Metadata metadata;
     bool has_nodata;
     long double nodata;

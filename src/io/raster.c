@@ -22,7 +22,7 @@ static GDALDatasetH open_raster(const char *name, Fault *fault)
         reason = strerror(errno);
     else if (stat(name, &status) == 0 && S_ISDIR(status.st_mode))
         reason = "it is a folder";
-    else if (stat(name, &status) == 0 && status.st_size == 0)
+    else if (stat(name, &status) == 0 && S_ISREG(status.st_mode) && status.st_size == 0)
         reason = "the file is empty";
     fault_set(fault, "cannot read %s: %s", name, reason);
     return NULL;
@@ -142,6 +142,21 @@ static void read_palette(GDALRasterBandH band, BandTable *table)
         memcpy(table->palette[i], GDALGetColorEntry(palette, i), sizeof *table->palette);
 }
 
+static Georeference *read_place(GDALDatasetH dataset)
+{
+    double transform[6];
+    bool placed = GDALGetGeoTransform(dataset, transform) == CE_None;
+    int points = placed ? 0 : GDALGetGCPCount(dataset);
+    const char *crs = points ? GDALGetGCPProjection(dataset) : GDALGetProjectionRef(dataset);
+    Georeference *place = georeference_new(placed ? transform : NULL, crs && *crs ? crs : NULL);
+    for (int i = 0; i < points; i++) {
+        const GDAL_GCP *point = &GDALGetGCPs(dataset)[i];
+        georeference_add_point(&place, (ControlPoint){point->dfGCPPixel, point->dfGCPLine, point->dfGCPX,
+                                                      point->dfGCPY, point->dfGCPZ});
+    }
+    return place;
+}
+
 static Metadata read_metadata(GDALDatasetH dataset, Shape shape)
 {
     BandTable *table = band_table_new(shape.bands);
@@ -161,10 +176,7 @@ static Metadata read_metadata(GDALDatasetH dataset, Shape shape)
     table->wavelength_units = string_copy(GDALGetMetadataItem(first, "wavelength_units", NULL));
     if (shape.bands == 1)
         read_palette(first, table);
-    double transform[6];
-    bool placed = GDALGetGeoTransform(dataset, transform) == CE_None;
-    const char *crs = GDALGetProjectionRef(dataset);
-    return (Metadata){georeference_new(placed ? transform : NULL, crs && *crs ? crs : NULL), table, true};
+    return (Metadata){read_place(dataset), table, true};
 }
 
 static bool describe(GDALDatasetH dataset, const char *path, Raster *raster, Fault *fault)
@@ -185,6 +197,9 @@ static bool describe(GDALDatasetH dataset, const char *path, Raster *raster, Fau
     *raster =
         (Raster){.name = folder ? string_format("%s/%s", folder, path) : string_copy(path), .shape = shape};
     free(folder);
+    const char *order = GDALGetMetadataItem(dataset, "INTERLEAVE", "IMAGE_STRUCTURE");
+    raster->interleaved = order && EQUAL(order, "PIXEL");
+    raster->has_mask = GDALGetMaskFlags(GDALGetRasterBand(dataset, 1)) == GMF_PER_DATASET;
     raster->stamp = stamp_of(dataset, raster);
     return true;
 }
@@ -229,6 +244,15 @@ bool raster_visible(const char *name, uint64_t stamp)
     return dataset != NULL;
 }
 
+static bool read_mask(GDALDatasetH dataset, const View *view, Range rows)
+{
+    int width = (int)view->shape.width;
+    int count = (int)range_length(rows);
+    return GDALRasterIOEx(GDALGetMaskBand(GDALGetRasterBand(dataset, 1)), GF_Read, 0, (int)rows.begin, width,
+                          count, view_row(view, 0, rows.begin), width, count, GDT_Byte, 1, view->pitch,
+                          NULL) == CE_None;
+}
+
 /* Reads a few megabytes of whole blocks at a time, so that GDAL's cache stays small and warm. */
 static bool read_rows(GDALDatasetH dataset, int *bands, const View *view, Range rows)
 {
@@ -259,8 +283,10 @@ bool raster_read(const char *name, uint64_t stamp, int64_t first_band, const Vie
         bands[b] = (int)first_band + b + 1;
     gdal_enter();
     GDALDatasetH dataset = reopen(name, stamp, fault);
-    bool ok = dataset && (read_rows(dataset, bands, view, rows) ||
-                          FAIL(fault, "cannot read the pixels of %s: %s", name, gdal_reason()));
+    bool ok =
+        dataset &&
+        ((first_band == MASK_BAND ? read_mask(dataset, view, rows) : read_rows(dataset, bands, view, rows)) ||
+         FAIL(fault, "cannot read the pixels of %s: %s", name, gdal_reason()));
     if (dataset)
         GDALClose(dataset);
     gdal_leave();

@@ -13,6 +13,8 @@ typedef struct {
 typedef struct {
     char *name; /* absolute, if it is a plain path */
     Shape shape;
+    bool interleaved;    /* reading one band decodes them all */
+    bool has_mask;       /* one for all bands, 0 at nodata */
     uint64_t stamp;      /* changes when any of its files does */
     ARRAY(FileId) files; /* headers and a VRT's sources too */
 } Raster;
@@ -23,12 +25,16 @@ void raster_free(Raster *raster);
 /* Whether this process sees the same data set under that name. */
 bool raster_visible(const char *name, uint64_t stamp);
 
-/* Reads `rows` of the view's bands, which start at `first_band` of the file. */
+enum { MASK_BAND = -1 };
+
+/* Reads `rows` of the view's bands, which start at `first_band` of the file, or are its MASK_BAND. */
 bool raster_read(const char *name, uint64_t stamp, int64_t first_band, const View *view, Range rows,
                  Fault *fault);
 
 /* Of two WKT texts. An unknown system, NULL, is equivalent to any. */
 bool crs_equivalent(const char *a, const char *b);
-bool crs_valid(const char *wkt);
+
+/* From WKT or "EPSG:code". The caller frees it. NULL if the text is neither. */
+char *crs_as_wkt(const char *text);
 
 #endif

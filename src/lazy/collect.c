@@ -59,10 +59,10 @@ static bool fits(const Node *node, int64_t *room)
 
 /* Holding a handle forces nothing, or nothing could be fused. An image that may be needed again is kept if
  * it is asked for, or is a file, or was read directly; or if it is being computed again and new work builds
- * on it, as a loop's state is. */
+ * on it, as a loop's state is. That goes over the budget rather than replay the loop at every step. */
 static void choose_kept(Planner *planner)
 {
-    int64_t room = runtime.settings.memory / 2 - placement_bytes_per_rank();
+    int64_t room = runtime_storage_budget() - placement_bytes_per_rank();
     int64_t repeats = 0;
     for (int64_t i = planner->entries.count - 1; i >= 0; i--) {
         Entry *entry = &planner->entries.items[i];
@@ -75,7 +75,8 @@ static void choose_kept(Planner *planner)
         else if (needed_again && (node->op == OP_FILE || node->read_directly))
             entry->keep = fits(node, &room);
         else if (needed_again && node->times_computed && entry->feeds_new_work)
-            entry->keep = (repeats++ < KEPT_REPEATS || node->times_computed > 2) && fits(node, &room);
+            entry->keep = repeats++ < KEPT_REPEATS ? fits(node, &room) || entry->replays
+                                                   : node->times_computed > 2 && fits(node, &room);
         for (int k = 0; needed_again && !entry->keep && k < 3 && node->input[k]; k++)
             if (node->input[k]->op != OP_CONSTANT)
                 entry_of(planner, node->input[k])->under_survivor = true;
@@ -85,12 +86,14 @@ static void choose_kept(Planner *planner)
 static void add_entry(Planner *planner, Node *node)
 {
     node->entry = (int32_t)planner->entries.count;
-    planner->entries.items[planner->entries.count++] =
-        (Entry){.node = node, .group = NONE, .next_in_group = NONE, .last_reader = NONE, .lowered_in = NONE};
+    Entry *entry = &planner->entries.items[planner->entries.count++];
+    *entry = (Entry){.node = node, .group = NONE, .next_in_group = NONE, .last_reader = NONE, .lowered_in = NONE,
+                     .replays = !node_is_leaf(node) && node->times_computed > 2};
     for (int k = 0; k < 3 && node->input[k]; k++) {
         if (node->input[k]->op == OP_CONSTANT)
             continue;
         Entry *input = entry_of(planner, node->input[k]);
+        entry->replays = entry->replays || input->replays;
         input->uses++;
         input->feeds_new_work = input->feeds_new_work || !node->times_computed;
     }

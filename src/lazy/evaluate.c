@@ -86,6 +86,19 @@ bool evaluate(Node *const *roots, int64_t count, Fault *fault)
     return compute(roots, count, false, fault);
 }
 
+/* A chain holds its nodes and every stored image that it reads, as a running sum holds all its frames. If
+ * computing it frees nothing, the next try waits until as much again has been stored. */
+bool evaluation_is_overdue(const Node *node)
+{
+    enum { LONGEST_CHAIN = 1 << 20, LONG_CHAIN = 16 };
+    static int64_t least_stored; /* since the last time */
+    int64_t stored = placement_bytes_per_rank();
+    least_stored = min64(least_stored, stored);
+    bool crowded = node->depth >= LONG_CHAIN && stored > least_stored + runtime_storage_budget();
+    least_stored = crowded ? stored : least_stored;
+    return crowded || node->depth > LONGEST_CHAIN;
+}
+
 bool evaluate_to_view(Node *node, View *view, Fault *fault)
 {
     node = record_storable(node);

@@ -8,7 +8,10 @@
 /* Computes the nodes in one plan, and keeps them. A uniform node becomes a constant. */
 bool evaluate(Node *const *roots, int64_t count, Fault *fault);
 
-/* Computes a node, and shows all its pixels in the driver's memory until the next evaluation. */
+/* Whether a newly recorded node should be computed without being asked for, to bound memory. */
+bool evaluation_is_overdue(const Node *node);
+
+/* Computes a node, and shows all its pixels in the driver's memory for as long as the node lasts. */
 bool evaluate_to_view(Node *node, View *view, Fault *fault);
 
 /* The first band's value of a uniform f64 node. */

@@ -11,6 +11,7 @@ static Node *add_node(FileSource *source, int64_t first_band, int64_t bands)
 {
     Shape shape = source->raster.shape;
     shape.bands = bands;
+    shape.type = first_band == MASK_BAND ? PH_U8 : shape.type;
     Node *node = node_record(OP_FILE, shape, NULL, &(FileBands){source, first_band}, sizeof(FileBands));
     ARRAY_PUSH(source->nodes, node);
     return node;
@@ -53,6 +54,11 @@ Node *file_source_band(const Node *node, int64_t band)
         if (other->shape.bands == 1 && ((const FileBands *)other->parameters)->first_band == band)
             return other;
     }
+    /* A program that goes through the bands of such a file would decode it again for each. */
+    enum { FEW_BANDS = 3 };
+    if (band != MASK_BAND && source->raster.interleaved && ++source->bands_picked > FEW_BANDS &&
+        shape_bytes(node->shape) < runtime_storage_budget())
+        return NULL;
     return add_node(source, band, 1);
 }
 

@@ -8,7 +8,8 @@
 
 typedef struct FileSource {
     Raster raster;
-    bool shared;         /* every rank sees the same file, and can read its own rows */
+    bool shared; /* every rank sees the same file, and can read its own rows */
+    int64_t bands_picked;
     ARRAY(Node *) nodes; /* all that read it; it goes with the last */
     struct FileSource *previous, *next;
 } FileSource;
@@ -20,6 +21,8 @@ typedef struct {
 
 /* Takes over the raster, and returns a borrowed node for all its bands. */
 Node *file_source_open(Raster raster);
+
+/* A node for one band, or MASK_BAND. NULL if it is better taken from `node`. */
 Node *file_source_band(const Node *node, int64_t band);
 void file_source_forget(const Node *node);
 

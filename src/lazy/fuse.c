@@ -1,5 +1,6 @@
 #include "lazy/planner.h"
 
+#include "comm/comm.h"
 #include "lazy/runtime.h"
 
 /* A bank holds the spectra of all its filters at once, at up to 128 KiB each. */
@@ -35,6 +36,14 @@ static bool needs_stored_input(const Node *node)
            (node->op == OP_CONVOLVE && ((const Filter *)node->parameters)->border.mode == PH_BORDER_WRAP);
 }
 
+static bool reads_file(const Node *node)
+{
+    for (int k = 0; k < 3 && node->input[k]; k++)
+        if (node->input[k]->op == OP_FILE)
+            return true;
+    return false;
+}
+
 static bool suits(const Group *group, const Node *node)
 {
     const StageLimits *limits = &runtime.backend->limits;
@@ -42,7 +51,8 @@ static bool suits(const Group *group, const Node *node)
         return false;
     if (node->op == OP_FFT_CONVOLVE)
         return group->bank && same_bank(group->bank, node) && group->filters < BANK_FILTERS;
-    if (group->operations >= limits->operations)
+    if (group->operations >= limits->operations ||
+        (group->file_bytes > runtime_storage_budget() && reads_file(node)))
         return false;
     if (op_is_pixel(node->op) || node->op == OP_BAND)
         return true;
@@ -134,6 +144,8 @@ static bool stays_inside(const Node *node)
 
 static void note_buffer_read(Planner *planner, Entry *input, const Entry *reader)
 {
+    if (input->node->op == OP_FILE && input->last_reader == NONE)
+        planner->groups.items[reader->group].file_bytes += shape_bytes(input->node->shape) / comm_size();
     input->last_reader = (int32_t)max64(input->last_reader, reader->group);
     if (input->group == NONE)
         return;

@@ -25,6 +25,7 @@ typedef struct {
     bool extended;            /* a filter of its own group reads it */
     bool feeds_new_work;      /* a node that has never been computed reads it */
     bool under_survivor;      /* a node that outlives the plan, and is not kept, reads it */
+    bool replays; /* it needs a node that has been computed again and again */
     bool root, keep;
 } Entry;
 
@@ -34,6 +35,7 @@ typedef struct {
     const Node *bank;    /* its first node, if that is an FFT convolution */
     const Node *warp;    /* one of its warps, which all have the same geometry */
     int64_t operations, filters, extended_bytes, reach_x, reach_y;
+    int64_t file_bytes; /* that it is the first to read */
 
     /* The group whose warps alone read what this one makes, so that only their footprint is needed. */
     int32_t sole_reader;

@@ -122,8 +122,9 @@ static Node *one_band_of(Node *node, int64_t band)
 {
     Shape shape = node->shape;
     shape.bands = 1;
-    if (node->op == OP_FILE)
-        return file_source_band(node, band);
+    Node *from_file = node->op == OP_FILE ? file_source_band(node, band) : NULL;
+    if (from_file)
+        return from_file;
     Scalar value = node->op == OP_CONSTANT ? constant_value(node, band) : (Scalar){.i64 = band};
     Node *picked = node->op == OP_CONSTANT
                        ? node_record(OP_CONSTANT, shape, NULL, &value, sizeof value)

@@ -29,6 +29,12 @@ typedef struct {
 
 extern Runtime runtime;
 
+/* For stored images, on each rank. The other half is for the plan that is running. */
+static inline int64_t runtime_storage_budget(void)
+{
+    return runtime.settings.memory / 2;
+}
+
 /* Collective. Call runtime_stop afterwards even if it fails. */
 bool runtime_start(int *argc, char ***argv, const int64_t *communicator, Fault *fault);
 bool runtime_is_worker(void);

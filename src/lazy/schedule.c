@@ -57,8 +57,9 @@ static void share_by_footprint(Schedule *schedule, const Group *group)
         Range rows = range_share(reader->grid.height, 1, rank, comm_size());
         rows = range_meet(range_grow(rows, reader->reach_y), (Range){0, reader->grid.height});
         Range reached = affine_reach(to_source, 1, columns, rows);
-        schedule->works[rank] = (Work){range_meet(reached, (Range){0, group->grid.height}), true,
-                                       footprint_of(to_source, columns, rows)};
+        schedule->works[rank] = (Work){range_meet(reached, (Range){0, group->grid.height}),
+                                       true,
+                                       {affine_inverse(to_source), columns, rows}};
     }
 }
 

@@ -115,7 +115,7 @@ START_TEST(filters)
     double gain = 0;
     for (int64_t i = 0; i < grid_size(kernel); i++)
         gain += fabs(kernel.values[i]);
-    double rounding = ph_type_size(c->type) == 8 ? 1e-14 : 1e-6;
+    double rounding = ph_type_size(c->type) >= 4 && c->type != PH_F32 ? 1e-14 : 1e-6;
     for (int b = 0; b < LENGTH(borders); b++) {
         ph_filter_options options = {sizeof options, borders[b].border, borders[b].value,
                                      c->method,      c->correlate,      c->skip_nodata};

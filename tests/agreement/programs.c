@@ -14,7 +14,7 @@ static ph_image random_filter(ph_image image, uint64_t *seed)
     double sigma = 0.3 + 2.5 * random_next(seed);
     if (choose(seed, 4))
         return ph_gauss_derivative_with(image, sigma, 3 - sigma, 0, choose(seed, 3), &options);
-    options.method = ph_type_size(ph_type_of(image)) < 8 ? PH_FILTER_FFT : PH_FILTER_AUTO;
+    options.method = ph_type_of(ph_sqrt(image)) == PH_F32 ? PH_FILTER_FFT : PH_FILTER_AUTO;
     return ph_gauss_oriented_with(image, options.method && !choose(seed, 5) ? 9 : sigma, 1, sigma, 0, 0,
                                   &options);
 }

@@ -252,8 +252,15 @@ static void fft_start_filter(FftScratch *scratch, const Spectrum *tile, const Sp
     }
 }
 
-static void fft_finish_strip(float *out, const FftScratch *scratch, int64_t strip, int64_t step)
+static void fft_finish_strip(float *out, const FftScratch *scratch, int64_t strip, int64_t step,
+                             bool nonnegative)
 {
     transform_strip((Complex *)out, (const Complex *)scratch->values + strip * STRIP_PITCH, NULL,
                     TIMES_NOTHING, step, scratch->next_kernel + strip * STRIP_FETCH);
+    typedef int32_t __attribute__((may_alias)) Bits;
+    Bits *bits = (Bits *)out;
+    if (!nonnegative)
+        return;
+    _Pragma("GCC unroll 4") for (int64_t i = 0; i < 2 * step * LANES; i++) bits[i] =
+        bits[i] > 0 ? bits[i] : 0; /* by the sign bit */
 }

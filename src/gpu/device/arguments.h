@@ -23,11 +23,12 @@ enum { PAIR_CLEAN, PAIR_WITH_NODATA, PAIR_DIRECT };
 
 typedef struct {
     unsigned long long nodata[2][128][2]; /* a bit for each pixel of each tile, margins included */
-    long long kind;
+    int kind, has_negative;
 } PairNotes;
 
 typedef struct {
-    int width, height, left, top, symmetric;
+    int width, height, left, top;
+    short symmetric, nonnegative;
     int segment;                      /* which run of pixel operations follows it */
     unsigned taps, segment_arguments; /* offsets in the arguments */
     unsigned long long spectrum;      /* offset in kernel_spectra */

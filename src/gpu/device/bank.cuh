@@ -119,12 +119,18 @@ INLINE bool apply_filter(float2 (&z)[32], const Batch &batch, const BankFilter &
             z[k] = exchange[(output_row() + 4 * k) * EXCHANGE_PITCH + output_column()];
         return threadIdx.x < WORKERS;
     }
+    const bool clamp = filter.nonnegative && !((const PairNotes *)batch.pair_notes)[pair].has_negative;
     load_product(z, (const float4 *)(batch.pair_spectra + size_t(pair) * SPECTRUM_BYTES),
                  (const float4 *)(batch.kernel_spectra + filter.spectrum), filter.symmetric);
     start_transform<STEP>(z, exchange);
     if (threadIdx.x >= WORKERS)
         return false;
     finish_transform(z, exchange);
+    if (clamp) {
+        UNROLL
+        for (int k = 0; k < ROWS; k++)
+            z[k] = {fmaxf(z[k].x, 0), fmaxf(z[k].y, 0)};
+    }
     if (kind == PAIR_WITH_NODATA) {
         const PairNotes &notes = ((const PairNotes *)batch.pair_notes)[pair];
         const float nodata = __int_as_float(0x7fc00000);
@@ -144,7 +150,7 @@ extern "C" __global__ void __launch_bounds__(FFT_THREADS, 1) stage(const Batch b
     const char *arguments = (const char *)batch.arguments;
     float2 *exchange = prepare_exchange(batch);
     for (int pair = blockIdx.x; pair < batch.pairs; pair += gridDim.x) {
-        const int kind = int(((const PairNotes *)batch.pair_notes)[pair].kind);
+        const int kind = ((const PairNotes *)batch.pair_notes)[pair].kind;
         const int2 corner = pair_corner(arguments, batch.first_pair + pair);
         for (int number = 0; number < BANK.filters; number++) {
             const BankFilter &filter = BANK_FILTER(number);

@@ -53,7 +53,7 @@ INLINE bool load_pair(float2 (&z)[32], const char *arguments, int2 corner, PairN
 {
     const int margin = BANK.margin, step = 128 - 2 * margin;
     const int row = (input_row() + margin) & 127, y = corner.y + row - margin;
-    bool nodata = false;
+    bool nodata = false, negative = false;
     UNROLL
     for (int k = 0; k < 64; k++) {
         int tile = k % 2, column = (input_column() + 4 * (k / 2) + margin) & 127;
@@ -64,8 +64,12 @@ INLINE bool load_pair(float2 (&z)[32], const char *arguments, int2 corner, PairN
             nodata = true;
             value = 0;
         }
+        negative |= value < 0;
         (tile ? z[k / 2].y : z[k / 2].x) = value;
     }
+    negative = __syncthreads_or(negative);
+    if (threadIdx.x == 0)
+        notes.has_negative = negative;
     return __syncthreads_or(nodata);
 }
 
