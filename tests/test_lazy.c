@@ -129,6 +129,21 @@ START_TEST(a_loop_of_filters_becomes_one_bank)
 }
 END_TEST
 
+START_TEST(results_that_are_made_first_and_folded_later_are_not_all_stored)
+{
+    ph_image image = noise(200, 100);
+    ph_image turned[12];
+    for (int k = 0; k < LENGTH(turned); k++)
+        turned[k] =
+            ph_rotate_with(image, k, &(ph_warp_options){sizeof(ph_warp_options), .width = 50, .height = 50});
+    ph_image best = turned[0];
+    for (int k = 1; k < LENGTH(turned); k++)
+        best = ph_max(ph_abs(best), ph_gauss(turned[k], 1));
+    compute(best);
+    ck_assert_int_eq(since("stages"), LENGTH(turned));
+}
+END_TEST
+
 START_TEST(the_reductions_of_one_image_share_a_pass)
 {
     ph_image image = ph_abs(noise(64, 64));
@@ -211,6 +226,7 @@ static void add_tests(TCase *tests)
     tcase_add_test(tests, a_transfer_is_planned_only_when_no_copy_serves);
     tcase_add_test(tests, images_stay_on_the_device);
     tcase_add_test(tests, a_loop_of_filters_becomes_one_bank);
+    tcase_add_test(tests, results_that_are_made_first_and_folded_later_are_not_all_stored);
     tcase_add_test(tests, the_reductions_of_one_image_share_a_pass);
     tcase_add_test(tests, cached_images_are_computed_once);
     tcase_add_test(tests, a_loop_that_reads_a_number_each_step_stays_linear);

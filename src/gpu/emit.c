@@ -70,8 +70,7 @@ void emit_simple(Emitter *emitter, int64_t index)
         bytes_print(emitter->text, "EACH v%d[i] = load<%s>(ARGUMENT(Plane, %zu), x[i], y[i]);\n",
                     emit_declare(emitter, index), type, plane);
     } else if (instruction->op == OP_STORE) {
-        bytes_print(emitter->text,
-                    "EACH if (live[i]) *pixel<%s>(ARGUMENT(Plane, %zu), x[i], y[i]) = canonical(v%d[i]);\n",
+        bytes_print(emitter->text, "EACH store<%s>(ARGUMENT(Plane, %zu), x[i], y[i], live[i], v%d[i]);\n",
                     type, emit_plane(emitter, instruction), emitter->names[instruction->operand[0]]);
     } else {
         emit_pixel_operation(emitter, index);

@@ -39,6 +39,21 @@ Kernel emit_spectra(int64_t shared_limit)
     return kernel;
 }
 
+/* A program that keeps many values alive would otherwise have a segment for each, and take long to compile.
+ */
+enum { FIXED_SLOTS = 5 };
+
+static void print_slot(BankEmitter *bank, int32_t value)
+{
+    const char *type = type_name(bank->stage->code[value].type);
+    int32_t slot = bank->slot_of[value];
+    if (slot < FIXED_SLOTS)
+        bytes_print(bank->emitter->text, "slot<%s, true>(batch, %d, chunk, i)", type, slot);
+    else
+        bytes_print(bank->emitter->text, "slot<%s, false>(batch, ARGUMENT(int, %zu), chunk, i)", type,
+                    emit_argument(bank->emitter, &slot, sizeof slot));
+}
+
 /* Fetched before any arithmetic, so that the reads overlap. */
 static void fetch_earlier_values(BankEmitter *bank, Range segment)
 {
@@ -51,12 +66,13 @@ static void fetch_earlier_values(BankEmitter *bank, Range segment)
                     emitter->names[operand] = NONE;
                 if (pass == 0 || operand >= segment.begin || emitter->names[operand] != NONE)
                     continue;
-                if (bank->stage->code[operand].op == OP_LOAD)
+                if (bank->stage->code[operand].op == OP_LOAD) {
                     emit_simple(emitter, operand);
-                else
-                    bytes_print(emitter->text, "EACH v%d[i] = slot<%s, %d>(batch, chunk, i);\n",
-                                emit_declare(emitter, operand), type_name(bank->stage->code[operand].type),
-                                bank->slot_of[operand]);
+                    continue;
+                }
+                bytes_print(emitter->text, "EACH v%d[i] = ", emit_declare(emitter, operand));
+                print_slot(bank, operand);
+                bytes_print(emitter->text, ";\n");
             }
 }
 
@@ -75,8 +91,9 @@ static void save_later_values(BankEmitter *bank, Range segment)
         bank->holders.items[slot] = i;
         bank->slot_of[i] = slot;
         bank->entry_bytes = max64(bank->entry_bytes, type_size(instruction->type));
-        bytes_print(bank->emitter->text, "EACH slot<%s, %d>(batch, chunk, i) = v%d[i];\n",
-                    type_name(instruction->type), slot, bank->emitter->names[i]);
+        bytes_print(bank->emitter->text, "EACH ");
+        print_slot(bank, i);
+        bytes_print(bank->emitter->text, " = v%d[i];\n", bank->emitter->names[i]);
     }
 }
 
@@ -88,7 +105,7 @@ static int emit_segment(BankEmitter *bank, Range segment)
     emitter->text = &text;
     emitter->names_used = 0;
     fetch_earlier_values(bank, segment);
-    bytes_print(&text, "EACH v%d[i] = filtered(z, chunk, i);\n", emit_declare(emitter, segment.begin));
+    bytes_print(&text, "EACH v%d[i] = z[half * N + i].x;\n", emit_declare(emitter, segment.begin));
     for (int64_t i = segment.begin + 1; i < segment.end; i++)
         emit_simple(emitter, i);
     save_later_values(bank, segment);
@@ -109,21 +126,23 @@ static void emit_source(BankEmitter *bank)
     int64_t step = fft_step(bank->stage->fft_margin);
     int64_t slot_bytes = 2 * divide_up(step, 4) * 4 * round_up(step, 32) * bank->entry_bytes;
     *kernel = fft_kernel(*kernel, limit);
-    int64_t shared_slots =
-        exchange_fits(limit) ? min64((limit - kernel->shared_bytes) / slot_bytes, bank->holders.count) : 0;
+    int64_t shared_slots = exchange_fits(limit) ? min64((limit - kernel->shared_bytes) / slot_bytes,
+                                                        min64(bank->holders.count, FIXED_SLOTS))
+                                                : 0;
     kernel->shared_bytes += shared_slots * slot_bytes;
     kernel->slot_bytes_per_block = bank->holders.count * slot_bytes;
     bytes_print(&kernel->source,
                 "#define STEP %" PRId64 "\n#define SLOTS %" PRId64 "\n#define SHARED_SLOTS %" PRId64
                 "\n#define SLOT_ENTRY_BYTES %" PRId64 "\n#include \"bank.cuh\"\n"
-                "INLINE void run_segment(int segment, const float2 (&z)[32], const char *arguments, "
+                "INLINE void run_segment(int segment, float2 (&z)[32], const char *arguments, "
                 "const Frame &frame, const Batch &batch, int2 corner)\n{\nswitch (segment) {\n",
                 step, bank->holders.count, shared_slots, bank->entry_bytes);
     for (int number = 0; number < bank->segments.count; number++) {
-        bytes_print(&kernel->source,
-                    "case %d: UNROLL for (int chunk = 0; chunk < CHUNKS; chunk++) {\n"
-                    "int x[N], y[N]; bool live[N]; locate(frame, corner, chunk, x, y, live);\n%s} break;\n",
-                    number, bank->segments.items[number].data);
+        bytes_print(
+            &kernel->source,
+            "case %d: EACH_CHUNK {\n"
+            "int x[N], y[N]; bool live[N]; locate(frame, corner, tile, half, x, y, live);\n%s} break;\n",
+            number, bank->segments.items[number].data);
         bytes_free(&bank->segments.items[number]);
     }
     bytes_print(&kernel->source, "}\n}\n");

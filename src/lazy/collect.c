@@ -3,8 +3,9 @@
 #include "comm/comm.h"
 #include "lazy/runtime.h"
 
-/* Of the images that are being computed again, only this many are kept by one plan. */
-enum { KEPT_REPEATS = 16 };
+/* A loop carries few images from step to step. If new work builds on more than this, it is no loop, and
+ * keeping them all would cost more than it saves. */
+enum { LOOP_STATES = 16 };
 
 typedef struct {
     uint64_t serial;
@@ -57,6 +58,11 @@ static bool fits(const Node *node, int64_t *room)
     return true;
 }
 
+static bool is_repeat(const Entry *entry)
+{
+    return !node_is_leaf(entry->node) && entry->node->times_computed && entry->feeds_new_work;
+}
+
 /* Holding a handle forces nothing, or nothing could be fused. An image that may be needed again is kept if
  * it is asked for, or is a file, or was read directly; or if it is being computed again and new work builds
  * on it, as a loop's state is. That goes over the budget rather than replay the loop at every step. */
@@ -64,6 +70,8 @@ static void choose_kept(Planner *planner)
 {
     int64_t room = runtime_storage_budget() - placement_bytes_per_rank();
     int64_t repeats = 0;
+    for (int64_t i = 0; i < planner->entries.count; i++)
+        repeats += is_repeat(&planner->entries.items[i]);
     for (int64_t i = planner->entries.count - 1; i >= 0; i--) {
         Entry *entry = &planner->entries.items[i];
         const Node *node = entry->node;
@@ -74,9 +82,9 @@ static void choose_kept(Planner *planner)
             entry->keep = true;
         else if (needed_again && (node->op == OP_FILE || node->read_directly))
             entry->keep = fits(node, &room);
-        else if (needed_again && node->times_computed && entry->feeds_new_work)
-            entry->keep = repeats++ < KEPT_REPEATS ? fits(node, &room) || entry->replays
-                                                   : node->times_computed > 2 && fits(node, &room);
+        else if (needed_again && is_repeat(entry))
+            entry->keep = repeats <= LOOP_STATES ? entry->replays || fits(node, &room)
+                                                 : entry->replays && fits(node, &room);
         for (int k = 0; needed_again && !entry->keep && k < 3 && node->input[k]; k++)
             if (node->input[k]->op != OP_CONSTANT)
                 entry_of(planner, node->input[k])->under_survivor = true;
@@ -87,7 +95,11 @@ static void add_entry(Planner *planner, Node *node)
 {
     node->entry = (int32_t)planner->entries.count;
     Entry *entry = &planner->entries.items[planner->entries.count++];
-    *entry = (Entry){.node = node, .group = NONE, .next_in_group = NONE, .last_reader = NONE, .lowered_in = NONE,
+    *entry = (Entry){.node = node,
+                     .group = NONE,
+                     .next_in_group = NONE,
+                     .last_reader = NONE,
+                     .lowered_in = NONE,
                      .replays = !node_is_leaf(node) && node->times_computed > 2};
     for (int k = 0; k < 3 && node->input[k]; k++) {
         if (node->input[k]->op == OP_CONSTANT)
@@ -97,6 +109,35 @@ static void add_entry(Planner *planner, Node *node)
         input->uses++;
         input->feeds_new_work = input->feeds_new_work || !node->times_computed;
     }
+}
+
+/* A small tree that starts from stored images waits until something uses it. Then a program that makes all
+ * its filters' results first, and folds them afterwards, has only a few alive at once. While a node waits,
+ * its entry is WAITING less its height. */
+enum { WAITING = -2, TALLEST_WAITING = 8 };
+
+/* NOLINTNEXTLINE(misc-no-recursion): only to TALLEST_WAITING */
+static void add_with_waiting_inputs(Planner *planner, Node *node)
+{
+    for (int k = 0; k < 3 && node->input[k]; k++)
+        if (node->input[k]->entry <= WAITING)
+            add_with_waiting_inputs(planner, node->input[k]);
+    add_entry(planner, node);
+}
+
+static void add_or_wait(Planner *planner, Node *node)
+{
+    int64_t height = 0;
+    for (int k = 0; k < 3 && node->input[k] && node->op != OP_FFT_CONVOLVE; k++)
+        if (!node_is_leaf(node->input[k]))
+            height = max64(height, node->input[k]->entry <= WAITING ? WAITING - node->input[k]->entry + 1
+                                                                    : INT32_MAX);
+    if (node->op == OP_FFT_CONVOLVE && node->input[0]->entry <= WAITING)
+        add_with_waiting_inputs(planner, node->input[0]);
+    if (height > TALLEST_WAITING)
+        add_with_waiting_inputs(planner, node);
+    else
+        node->entry = WAITING - (int32_t)height;
 }
 
 void planner_collect(Planner *planner, Node *const *roots, int64_t count)
@@ -120,13 +161,16 @@ void planner_collect(Planner *planner, Node *const *roots, int64_t count)
         Node *node = found.items[i].node;
         node->entry = NONE;
         if (!numbers_pending)
-            add_entry(planner, node);
+            add_or_wait(planner, node);
         else if (node->uniform || node->op == OP_SUMMARY)
             ARRAY_PUSH(planner->numbers, node);
     }
-    for (int64_t i = 0; i < count; i++)
+    for (int64_t i = 0; i < count; i++) {
+        if (roots[i]->entry <= WAITING)
+            add_with_waiting_inputs(planner, roots[i]);
         if (roots[i]->entry != NONE)
             entry_of(planner, roots[i])->root = true;
+    }
     choose_kept(planner);
     ARRAY_FREE(found);
 }

@@ -5,8 +5,8 @@
 #include "lazy/runtime.h"
 #include "lazy/store.h"
 
-/* Placements change only if the plan ran. Keeping a node frees its recipe, which is older, so going from
- * the oldest touches nothing that has been freed. */
+/* Placements change only if the plan ran. Keeping a node frees its recipe, which comes earlier, so going from
+ * the first touches nothing that has been freed. */
 static void settle(Planner *planner, bool ran)
 {
     for (Entry *entry = planner->entries.items; entry < planner->entries.items + planner->entries.count;

@@ -1,6 +1,6 @@
 /* The passes that turn a part of the graph into a plan. Each is linear in the graph, and none recurses.
  *
- *   collect   the nodes that the roots need, oldest first, and which of them to keep
+ *   collect   the nodes that the roots need, inputs first, and which of them to keep
  *   fuse      the nodes into groups
  *   lower     each group into a stage
  *   schedule  the stages over the ranks, with the transfers that they need */
@@ -25,7 +25,7 @@ typedef struct {
     bool extended;            /* a filter of its own group reads it */
     bool feeds_new_work;      /* a node that has never been computed reads it */
     bool under_survivor;      /* a node that outlives the plan, and is not kept, reads it */
-    bool replays; /* it needs a node that has been computed again and again */
+    bool replays;             /* it needs a node that has been computed again and again */
     bool root, keep;
 } Entry;
 

@@ -108,9 +108,27 @@ START_TEST(line_detection)
 }
 END_TEST
 
+START_TEST(a_bank_with_many_values_alive)
+{
+    ph_image image = image_of(grid_random(180, 90, 1, PH_U8, 0, 19), PH_U8);
+    ph_filter_options fft = {.size = sizeof fft, .method = PH_FILTER_FFT};
+    ph_image responses[12];
+    ph_image total = ph_number(0);
+    for (int k = 0; k < LENGTH(responses); k++) {
+        responses[k] = ph_gauss_oriented_with(image, 3, 1, k, 0, 0, &fft);
+        total = ph_add(total, responses[k]);
+    }
+    ph_image spread = ph_number(0);
+    for (int k = 0; k < LENGTH(responses); k++)
+        spread = ph_add(ph_mul(spread, 0.5), ph_div(responses[k], total));
+    agreed(spread, "many values alive");
+}
+END_TEST
+
 void add_program_tests(TCase *tests)
 {
     const char *count = getenv("PHORUS_TEST_PROGRAMS");
     add_table(tests, random_programs, 0, count ? (int)strtol(count, NULL, 10) : 60);
+    add_table(tests, a_bank_with_many_values_alive, 0, 1);
     add_table(tests, line_detection, PH_LINES_CONV2D, PH_LINES_CONVROT + 1);
 }

@@ -11,26 +11,36 @@ enum {
     SLOT_BYTES = CHUNKS * N * WORKERS * SLOT_ENTRY_BYTES
 };
 
-template <class T, int SLOT> INLINE T &slot(const Batch &batch, int chunk, int i)
+// Slots beyond the first few are numbered at run time, and are never in shared memory.
+template <class T, bool FIXED> INLINE T &slot(const Batch &batch, int number, int chunk, int i)
 {
-    char *start = SLOT < SHARED_SLOTS ? shared + TWIDDLE_BYTES + EXCHANGE_BYTES
-                                      : (char *)batch.slots + size_t(blockIdx.x) * SLOTS * SLOT_BYTES;
-    return *(T *)(start + SLOT * SLOT_BYTES + ((chunk * N + i) * WORKERS + threadIdx.x) * SLOT_ENTRY_BYTES);
+    char *start = FIXED && number < SHARED_SLOTS
+                      ? shared + TWIDDLE_BYTES + EXCHANGE_BYTES
+                      : (char *)batch.slots + size_t(blockIdx.x) * SLOTS * SLOT_BYTES;
+    return *(T *)(start + number * SLOT_BYTES + ((chunk * N + i) * WORKERS + threadIdx.x) * SLOT_ENTRY_BYTES);
 }
 
-INLINE float filtered(const float2 (&z)[32], int chunk, int i)
+// The second tile's results move to where the first's were, so that one copy of the code serves both.
+#define EACH_CHUNK                                                                \
+    _Pragma("unroll 1") for (int tile = 0; tile < 2; tile++, next_tile(z)) UNROLL \
+    for (int half = 0, chunk = 2 * tile; half < 2; half++, chunk++)
+
+INLINE void next_tile(float2 (&z)[32])
 {
-    return chunk / 2 ? z[chunk % 2 * N + i].y : z[chunk % 2 * N + i].x;
+    UNROLL
+    for (int k = 0; k < ROWS; k++)
+        z[k].x = z[k].y;
 }
 
-INLINE void locate(const Frame &frame, int2 corner, int chunk, int (&x)[N], int (&y)[N], bool (&live)[N])
+INLINE void locate(const Frame &frame, int2 corner, int tile, int half, int (&x)[N], int (&y)[N],
+                   bool (&live)[N])
 {
     EACH
     {
-        int row = output_row() + 4 * (chunk % 2 * N + i);
-        x[i] = corner.x + chunk / 2 * STEP + output_column();
+        int row = output_row() + 4 * (half * N + i);
+        x[i] = corner.x + tile * STEP + output_column();
         y[i] = corner.y + row;
-        live[i] = output_column() < STEP && row < STEP && x[i] < frame.width && y[i] < frame.end_row;
+        live[i] = (output_column() < STEP) & (row < STEP) & (x[i] < frame.width) & (y[i] < frame.end_row);
     }
 }
 
@@ -142,7 +152,7 @@ INLINE bool apply_filter(float2 (&z)[32], const Batch &batch, const BankFilter &
     return true;
 }
 
-INLINE void run_segment(int segment, const float2 (&z)[32], const char *arguments, const Frame &frame,
+INLINE void run_segment(int segment, float2 (&z)[32], const char *arguments, const Frame &frame,
                         const Batch &batch, int2 corner);
 
 extern "C" __global__ void __launch_bounds__(FFT_THREADS, 1) stage(const Batch batch)

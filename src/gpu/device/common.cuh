@@ -68,6 +68,24 @@ template <class T> INLINE T load(const Plane &plane, int x, int y)
         pixel<T>(plane, min(max(x, 0), plane.width - 1), min(max(y, plane.first_row), plane.end_row - 1)));
 }
 
+// Predicated by hand: as branches, a few dozen stores take the compiler minutes.
+template <class T> INLINE void store(const Plane &plane, int x, int y, bool live, T value)
+{
+#define STORE(type, constraint, bits)                                       \
+    asm volatile("{ .reg .pred p; setp.ne.s32 p, %2, 0; @p st.global." type \
+                 " [%0], %1; }" ::"l"(pixel<T>(plane, x, y)),               \
+                 constraint(bits), "r"(int(live)))
+    value = canonical(value);
+    if constexpr (sizeof(T) == 1)
+        STORE("b8", "r", int(value));
+    else if constexpr (sizeof(T) == 2)
+        STORE("b16", "h", u16(value));
+    else if constexpr (sizeof(T) == 4)
+        STORE("b32", "r", *(const u32 *)&value);
+    else
+        STORE("b64", "l", *(const u64 *)&value);
+}
+
 __device__ __noinline__ int fold_far(int at, int length, int border)
 {
     i64 period = border == WRAP ? length : 2LL * length;
