@@ -37,6 +37,8 @@ function(add_primitives name)
   target_include_directories(phorus_${name} PRIVATE .)
   target_compile_definitions(phorus_${name} PRIVATE PRIMITIVES=primitives_${name} PRIMITIVES_NAME="${name}")
   target_compile_options(phorus_${name} PRIVATE -O3 -fno-math-errno -fno-trapping-math ${ARGN})
+  # Without this, GCC reorders the FFT until it spills registers.
+  target_compile_options(phorus_${name} PRIVATE $<$<C_COMPILER_ID:GNU>:-fno-tree-ter>)
   target_link_libraries(phorus PRIVATE phorus_${name})
 endfunction()
 

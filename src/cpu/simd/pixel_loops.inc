@@ -44,14 +44,17 @@ static void CAST_ROW(ph_type type, void *out, const T *first, int64_t count)
     /* clang-format on */
 }
 
-#define LOOPS(Result, operands, expression) \
-    if ((operands) == 1) {                  \
-        EACH(Result, 0, expression)         \
-    } else if (row->b_is_scalar) {          \
-        const T scalar = *second;           \
-        EACH(Result, scalar, expression)    \
-    } else {                                \
-        EACH(Result, second[i], expression) \
+/* A number that is known not to be NaN lets the compiler drop the tests for nodata. */
+#define LOOPS(Result, operands, expression)              \
+    if ((operands) == 1) {                               \
+        EACH(Result, 0, expression)                      \
+    } else if (row->b_is_scalar && *second == *second) { \
+        const T scalar = *second;                        \
+        EACH(Result, scalar, expression)                 \
+    } else if (row->b_is_scalar) {                       \
+        EACH(Result, *second, expression)                \
+    } else {                                             \
+        EACH(Result, second[i], expression)              \
     }
 
 #if IS_REAL
