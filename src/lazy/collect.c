@@ -128,12 +128,14 @@ static void add_with_waiting_inputs(Planner *planner, Node *node)
 static void add_or_wait(Planner *planner, Node *node)
 {
     int64_t height = 0;
-    for (int k = 0; k < 3 && node->input[k] && node->op != OP_FFT_CONVOLVE; k++)
-        if (!node_is_leaf(node->input[k]))
-            height = max64(height, node->input[k]->entry <= WAITING ? WAITING - node->input[k]->entry + 1
-                                                                    : INT32_MAX);
-    if (node->op == OP_FFT_CONVOLVE && node->input[0]->entry <= WAITING)
-        add_with_waiting_inputs(planner, node->input[0]);
+    for (int k = 0; k < 3 && node->input[k]; k++) {
+        Node *input = node->input[k];
+        bool waits = input->entry <= WAITING;
+        if (node->op == OP_FFT_CONVOLVE && waits) /* a bank's input is stored in any case */
+            add_with_waiting_inputs(planner, input);
+        else if (node->op != OP_FFT_CONVOLVE && !node_is_leaf(input))
+            height = max64(height, waits ? WAITING - input->entry + 1 : INT32_MAX);
+    }
     if (height > TALLEST_WAITING)
         add_with_waiting_inputs(planner, node);
     else
