@@ -31,6 +31,7 @@ target_link_libraries(phorus PRIVATE phorus_apps phorus_api phorus_lazy phorus_c
 target_include_directories(phorus PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                          $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 set_target_properties(phorus PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+target_link_options(phorus PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 
 function(add_primitives name)
   add_library(phorus_${name} OBJECT cpu/simd/primitives.c)
