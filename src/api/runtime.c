@@ -1,9 +1,9 @@
 /* phorus/runtime.h */
+#include "lazy/runtime.h"
 #include "api/call.h"
 #include "comm/comm.h"
 #include "lazy/evaluate.h"
 #include "lazy/explain.h"
-#include "lazy/runtime.h"
 
 #include <stdarg.h>
 #include <stdio.h>
