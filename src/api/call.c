@@ -83,6 +83,11 @@ Value *call_operand(ph_image image)
     return call_error ? NULL : value;
 }
 
+bool call_has_failed(void)
+{
+    return call_error != NULL;
+}
+
 void call_refuse(const char *format, ...)
 {
     if (call_error)

@@ -21,6 +21,7 @@ void call_begin_always(const char *name);
 /* NULL if the handle is stale or an error, or if the call has already failed. */
 Value *call_operand(ph_image image);
 
+bool call_has_failed(void);
 void call_refuse(const char *format, ...) __attribute__((format(printf, 1, 2)));
 #define call_check(condition, ...) ((condition) || (call_refuse(__VA_ARGS__), false))
 

@@ -148,7 +148,7 @@ int ph_save_with(ph_image image, const char *path, const ph_save_options *option
     Picture picture = {.metadata = value->metadata};
     if (!(chosen.use_nodata ? accept_nodata(value, chosen.nodata, &picture)
                             : choose_nodata(value, &picture)) ||
-        !call_operand(image) || /* looking for a free value may have failed */
+        call_has_failed() || /* looking for a free value may have failed */
         !call_try(evaluate_to_view(picture.has_nodata ? value_filled(value, picture.nodata) : value->pixels,
                                    &picture.pixels, &call_fault)))
         return call_status();

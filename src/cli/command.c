@@ -1,5 +1,7 @@
 #include "cli/command.h"
 
+#include "core/choice.h"
+
 #include <errno.h>
 #include <math.h>
 #include <stdarg.h>
@@ -105,16 +107,7 @@ bool option_choice(const Arguments *arguments, int option, int *result)
 {
     const char *text = arguments->values[option];
     const char *choices = arguments->command->options[option].value;
-    if (!text)
-        return true;
-    *result = 0;
-    for (const char *next = choices; *next; ++*result) {
-        size_t length = strcspn(next, "|");
-        if (length == strlen(text) && strncasecmp(next, text, length) == 0)
-            return true;
-        next += length + (next[length] == '|');
-    }
-    return wrong_value(arguments, option, choices);
+    return !text || choice_find(choices, text, result) || wrong_value(arguments, option, choices);
 }
 
 int print_json(Json *object)

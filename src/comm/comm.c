@@ -15,39 +15,26 @@ static struct {
     bool connected, owns_mpi;
 } comm = {.size = 1};
 
-/* The launcher's name for this rank, or NULL. SLURM_PROCID proves nothing: a plain batch script has it too.
- */
-static char *launched_as(void)
+typedef enum { NOT_LAUNCHED, LAUNCHED, CHILD_OF_RANK } Launch;
+
+/* A rank's child processes inherit the launcher's variables, but only one process can be that rank.
+ * SLURM_PROCID proves nothing: a plain batch script has it too. */
+static Launch claim_rank(void)
 {
     static const char *const variables[] = {"PMIX_NAMESPACE", "PMIX_RANK", "OMPI_COMM_WORLD_RANK",
                                             "PMI_RANK"};
+    static const char claim[] = "PHORUS_RANK_TAKEN";
     Bytes name = {0};
     for (int i = 0; i < COUNT_OF(variables); i++)
         if (getenv(variables[i]))
             bytes_print(&name, "%s/", getenv(variables[i]));
-    return name.data;
-}
-
-/* A rank's child processes inherit the launcher's variables, but only one process can be that rank. */
-static const char claim[] = "PHORUS_RANK_TAKEN";
-
-static bool rank_is_taken(void)
-{
-    char *name = launched_as();
+    if (!name.data)
+        return NOT_LAUNCHED;
     const char *taken = getenv(claim);
-    bool same = name && taken && strcmp(name, taken) == 0;
-    free(name);
-    return same;
-}
-
-static bool take_rank(void)
-{
-    char *name = launched_as();
-    if (!name)
-        return false;
-    setenv(claim, name, 1);
-    free(name);
-    return true;
+    Launch launch = taken && strcmp(name.data, taken) == 0 ? CHILD_OF_RANK : LAUNCHED;
+    setenv(claim, name.data, 1);
+    bytes_free(&name);
+    return launch;
 }
 
 bool comm_start(int *argc, char ***argv, const int64_t *communicator, Fault *fault)
@@ -56,9 +43,10 @@ bool comm_start(int *argc, char ***argv, const int64_t *communicator, Fault *fau
     int finished = 0;
     MPI_Initialized(&started);
     MPI_Finalized(&finished);
-    if (!communicator && !started && rank_is_taken())
+    Launch launch = claim_rank();
+    if (!communicator && !started && launch == CHILD_OF_RANK)
         return true;
-    if (!take_rank() && !communicator) {
+    if (!communicator && launch == NOT_LAUNCHED) {
         const char *tasks = getenv("SLURM_STEP_NUM_TASKS");
         if (tasks && strtol(tasks, NULL, 10) > 1)
             return FAIL(fault, "srun started %s tasks that MPI cannot connect; use srun --mpi=pmix", tasks);

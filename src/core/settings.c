@@ -1,6 +1,7 @@
 #include "core/settings.h"
 
 #include "core/bytes.h"
+#include "core/choice.h"
 #include "core/memory.h"
 
 #include <ctype.h>
@@ -23,18 +24,8 @@ static const char *variable(const char *name)
 static bool read_choice(const char *name, const char *choices, int *index, Fault *fault)
 {
     const char *text = variable(name);
-    if (!text)
-        return true;
-    const char *next = choices;
-    for (int i = 0; *next; i++) {
-        size_t length = strcspn(next, ",");
-        if (length == strlen(text) && strncasecmp(next, text, length) == 0) {
-            *index = i;
-            return true;
-        }
-        next += length + strspn(next + length, ", ");
-    }
-    return FAIL(fault, "%s is \"%s\", but must be one of %s", name, text, choices);
+    return !text || choice_find(choices, text, index) ||
+           FAIL(fault, "%s is \"%s\", but must be one of %s", name, text, choices);
 }
 
 static bool read_threads(int64_t *threads, Fault *fault)

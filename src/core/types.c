@@ -106,13 +106,15 @@ bool shape_same_grid(Shape a, Shape b)
     return a.width == b.width && a.height == b.height && a.bands == b.bands;
 }
 
+int64_t spread_pitch(int64_t bytes)
+{
+    return (divide_up(bytes, 64) | 1) * 64;
+}
+
 int64_t shape_pitch(Shape shape)
 {
     int64_t bytes = shape.width * type_size(shape.type);
-    if (bytes < 1024)
-        return round_up(bytes, 8);
-    /* An odd number of cache lines, or a walk down a column would use only a few of the cache's sets. */
-    return (divide_up(bytes, 64) | 1) * 64;
+    return bytes < 1024 ? round_up(bytes, 8) : spread_pitch(bytes);
 }
 
 int64_t shape_bytes(Shape shape)

@@ -50,6 +50,9 @@ Scalar scalar_from(ph_type type, long double value);
 bool shape_check(Shape shape, Fault *fault);
 bool shape_same_grid(Shape a, Shape b);
 
+/* Rounds up to an odd number of cache lines, so that a walk down a column uses all the cache's sets. */
+int64_t spread_pitch(int64_t bytes);
+
 /* Bytes from one stored row to the next. */
 int64_t shape_pitch(Shape shape);
 int64_t shape_bytes(Shape shape);

@@ -95,7 +95,7 @@ Layout layout_plan(const Stage *stage, int64_t strip_width, int64_t bank_rows)
         ring->offset = NONE;
         ring->runs_next = i + 1 < stage->length && !(i > 0 && ring[-1].runs_next) &&
                           read_alike(stage, instruction, instruction + 1);
-        ring->pitch = (divide_up(2 * left + strip_width * size + ROW_PADDING, 64) | 1) * 64;
+        ring->pitch = spread_pitch(2 * left + strip_width * size + ROW_PADDING);
         if (ring->rows) {
             Block block = take_block(
                 &spare, ring->pitch * (bank_rows ? min64(ring->rows, bank_rows) : ring->rows), &layout);

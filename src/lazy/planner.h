@@ -1,4 +1,5 @@
-/* The passes that turn a part of the graph into a plan. Each is linear in the graph, and none recurses.
+/* The passes that turn a part of the graph into a plan. Each is linear in the graph, and none recurses
+ * deeply.
  *
  *   collect   the nodes that the roots need, inputs first, and which of them to keep
  *   fuse      the nodes into groups
