@@ -7,6 +7,15 @@
 /* Reads the header now and the pixels when they are needed. Stored values are not scaled. */
 PH_API ph_image ph_load(const char *path);
 
+typedef struct ph_load_options {
+    size_t size;
+    const char *subdataset;      /* of a netCDF, HDF or other container: its name, such as "temperature" */
+    int64_t x, y, width, height; /* a window; by default it reaches the right and bottom edges */
+    bool unscale;                /* stored value x scale + offset, in a real type */
+} ph_load_options;
+
+PH_API ph_image ph_load_with(const char *path, const ph_load_options *options);
+
 typedef struct ph_save_options {
     size_t size;
     const char *format;                  /* a GDAL driver; by default the extension decides */
@@ -18,6 +27,11 @@ typedef struct ph_save_options {
 /* Computes the image and writes it. The file appears complete or not at all. */
 PH_API int ph_save(ph_image image, const char *path);
 PH_API int ph_save_with(ph_image image, const char *path, const ph_save_options *options);
+
+/* Saves several images in one plan: their common work is done once, and small ones share blocks. No file
+ * appears before all are complete. */
+PH_API int ph_save_all(const ph_image *images, const char *const *paths, size_t count,
+                       const ph_save_options *options);
 
 /* Fails as ph_save_with would for the folder, the format or the type, but computes and leaves nothing. */
 PH_API int ph_check_save(ph_image image, const char *path, const ph_save_options *options);

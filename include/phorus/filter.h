@@ -47,4 +47,28 @@ PH_API ph_image ph_gauss_oriented(ph_image image, double sigma_u, double sigma_v
 PH_API ph_image ph_gauss_oriented_with(ph_image image, double sigma_u, double sigma_v, double angle,
                                        int order_u, int order_v, const ph_filter_options *options);
 
+/* The sum, the mean and the standard deviation of a square of `size` pixels on a side, whose origin is at
+ * size / 2, or of a rectangle. An integer image's sums are exact. */
+PH_API ph_image ph_box_sum(ph_image image, int64_t size);
+PH_API ph_image ph_box_sum_with(ph_image image, int64_t width, int64_t height,
+                                const ph_filter_options *options);
+PH_API ph_image ph_box_mean(ph_image image, int64_t size);
+PH_API ph_image ph_box_mean_with(ph_image image, int64_t width, int64_t height,
+                                 const ph_filter_options *options);
+PH_API ph_image ph_box_deviation(ph_image image, int64_t size);
+PH_API ph_image ph_box_deviation_with(ph_image image, int64_t width, int64_t height,
+                                      const ph_filter_options *options);
+
+/* Sobel's 3 x 3 differences, which are 8 on a slope of 1 towards +x or +y, and their hypotenuse. */
+PH_API ph_image ph_sobel_x(ph_image image);
+PH_API ph_image ph_sobel_x_with(ph_image image, const ph_filter_options *options);
+PH_API ph_image ph_sobel_y(ph_image image);
+PH_API ph_image ph_sobel_y_with(ph_image image, const ph_filter_options *options);
+PH_API ph_image ph_sobel(ph_image image);
+PH_API ph_image ph_sobel_with(ph_image image, const ph_filter_options *options);
+
+/* The four nearest neighbours, less four times the pixel. */
+PH_API ph_image ph_laplacian(ph_image image);
+PH_API ph_image ph_laplacian_with(ph_image image, const ph_filter_options *options);
+
 #endif

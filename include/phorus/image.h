@@ -20,15 +20,36 @@ PH_API ph_image ph_constant(int64_t width, int64_t height, int64_t bands, ph_typ
 PH_API ph_image ph_constant_like(ph_image like, ph_type type, double value);
 PH_API ph_image ph_zeros_like(ph_image like, ph_type type);
 
+/* One i32 band with the size and georeferencing of `like`, in which each pixel holds its column, or its row.
+ */
+PH_API ph_image ph_x_coordinates(ph_image like);
+PH_API ph_image ph_y_coordinates(ph_image like);
+
+/* f32 noise with the size, bands and georeferencing of `like`: uniform in [0, 1), or normal with a mean of 0
+ * and a deviation of 1. A sample depends only on the seed, its coordinates and its band. */
+PH_API ph_image ph_noise_uniform(ph_image like, uint64_t seed);
+PH_API ph_image ph_noise_normal(ph_image like, uint64_t seed);
+
+/* Computes the image and keeps it. NaN at nodata, and on failure. */
+PH_API double ph_get_pixel(ph_image image, int64_t x, int64_t y, int64_t band);
+
+/* A new image that differs in one sample. The value is converted to the image's type, and NaN is nodata. */
+PH_API ph_image ph_set_pixel(ph_image image, int64_t x, int64_t y, int64_t band, double value);
+
 /* Numbers, as operands that fit an image of any size and do not widen a real one. */
 PH_API ph_image ph_number(double value);
 PH_API ph_image ph_integer(int64_t value);
 PH_API ph_image ph_unsigned(uint64_t value);
+PH_API ph_image ph_numbers(const double *values, int64_t bands); /* one for each band */
 
 typedef struct ph_memory_options {
     size_t size;
     bool interleaved; /* a pixel's bands lie together; by default one whole band follows another */
     size_t row_bytes; /* from the start of one row to the next; by default rows are packed */
+
+    /* For ph_from_memory_with: do not copy the pixels, but read them when they are needed. The buffer must
+     * then stay as it is until ph_reclaim or ph_finalize. */
+    bool lend;
 } ph_memory_options;
 
 /* Copies the pixels, so the buffer is the caller's again on return. */
@@ -37,10 +58,17 @@ PH_API ph_image ph_from_memory(const void *pixels, int64_t width, int64_t height
 PH_API ph_image ph_from_memory_with(const void *pixels, int64_t width, int64_t height, int64_t bands,
                                     ph_type type, const ph_memory_options *options);
 
+/* Ends the loans of a buffer. Images that still need its pixels take a copy. */
+PH_API int ph_reclaim(const void *pixels);
+
 /* Computes the image and copies it, in its own type, to a buffer of `capacity` bytes.
  * Nodata reads as NaN, or 0 in an integer type. */
 PH_API int ph_to_memory(ph_image image, void *pixels, size_t capacity);
 PH_API int ph_to_memory_with(ph_image image, void *pixels, size_t capacity, const ph_memory_options *options);
+
+/* The same for several images, in one plan: their common work is done once, and small ones share blocks. */
+PH_API int ph_to_memory_all(const ph_image *images, void *const *buffers, const size_t *capacities,
+                            size_t count, const ph_memory_options *options);
 
 PH_API ph_image ph_band(ph_image image, int64_t band);
 

@@ -2,13 +2,19 @@
 #ifndef PHORUS_PHORUS_H
 #define PHORUS_PHORUS_H
 
+#include <phorus/bands.h>
+#include <phorus/distribution.h>
+#include <phorus/expr.h>
 #include <phorus/files.h>
 #include <phorus/filter.h>
 #include <phorus/geometry.h>
 #include <phorus/image.h>
 #include <phorus/lines.h>
+#include <phorus/morphology.h>
 #include <phorus/pixel.h>
+#include <phorus/propagate.h>
 #include <phorus/reduce.h>
 #include <phorus/runtime.h>
+#include <phorus/vegetation.h>
 
 #endif

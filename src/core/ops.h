@@ -11,8 +11,12 @@ typedef enum {
     OP_SELECT, /* a u8 condition and two branches */
     OP_CAST,
 
-    OP_CONSTANT,     /* a Scalar for each band */
-    OP_CONVOLVE,     /* a Filter */
+    OP_CONSTANT, /* a Scalar for each band */
+    OP_GENERATE, /* values that follow from coordinates; its input, a constant, is not read */
+    OP_CONVOLVE, /* this and the next three take a Filter */
+    OP_ERODE,
+    OP_DILATE,
+    OP_RANK,
     OP_FFT_CONVOLVE, /* a Filter */
     OP_WARP,         /* a Warp */
     OP_SUMMARY,      /* count, sum, minimum and maximum of a real image */
@@ -22,11 +26,14 @@ typedef enum {
     OP_FILE,
     OP_BAND,      /* the band's number */
     OP_STATISTIC, /* one figure of a summary */
+    OP_ROUTINE,   /* one result of a routine */
 
     /* Only in stages. */
     OP_LOAD,
     OP_EXTEND, /* an image continued beyond its edges by a Border, for filters to read */
     OP_STORE,
+    OP_INPUT,  /* of a routine: a Reach */
+    OP_OUTPUT, /* of a routine: a Yield */
     OP_COUNT
 } Op;
 
@@ -54,6 +61,12 @@ extern const OpInfo op_table[OP_COUNT];
 static inline bool op_is_pixel(Op op)
 {
     return op <= OP_CAST;
+}
+
+/* Whether it reads a window of an OP_EXTEND. */
+static inline bool op_is_window(Op op)
+{
+    return op >= OP_CONVOLVE && op <= OP_RANK;
 }
 
 /* Parameters are hashed and compared as bytes, so these structs have no padding. */

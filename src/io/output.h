@@ -3,6 +3,7 @@
 #ifndef IO_OUTPUT_H
 #define IO_OUTPUT_H
 
+#include "core/bytes.h"
 #include "io/raster.h"
 
 typedef struct {
@@ -25,6 +26,13 @@ typedef struct Output Output;
 bool output_check(const Destination *destination, Shape shape, Fault *fault);
 
 Output *output_write(const Destination *destination, const Picture *picture, Fault *fault);
+
+/* Whether the file's pixels would lie uncompressed at known places, so that io/writer.h can write them. */
+bool output_is_direct(const Destination *destination, const Picture *picture);
+
+/* For such a file: makes it, with all but its pixels, and appends their layout. Of the picture's pixels it
+ * takes only the shape. */
+Output *output_prepare(const Destination *destination, const Picture *picture, Bytes *layout, Fault *fault);
 
 /* Whether publishing would overwrite one of the raster's files. */
 bool output_replaces(const Output *output, const Raster *raster);

@@ -200,7 +200,7 @@ static bool describe(GDALDatasetH dataset, const char *path, Raster *raster, Fau
     const char *order = GDALGetMetadataItem(dataset, "INTERLEAVE", "IMAGE_STRUCTURE");
     raster->interleaved = order && EQUAL(order, "PIXEL");
     raster->has_mask = GDALGetMaskFlags(GDALGetRasterBand(dataset, 1)) == GMF_PER_DATASET;
-    raster->stamp = stamp_of(dataset, raster);
+    raster->key.stamp = stamp_of(dataset, raster);
     return true;
 }
 

@@ -9,13 +9,21 @@ typedef struct {
     uint64_t device, inode;
 } FileId;
 
+/* With its name, all that another rank needs to read the same pixels. */
+typedef struct {
+    uint64_t stamp;    /* changes when any of its files does */
+    int64_t left, top; /* of the window that was loaded */
+    int64_t
+        block_rows; /* reading is cheapest in runs of this many of the file's rows; 0 if only in one run */
+} RasterKey;
+
 /* A data set as it was when it was loaded. */
 typedef struct {
     char *name; /* absolute, if it is a plain path */
     Shape shape;
-    bool interleaved;    /* reading one band decodes them all */
-    bool has_mask;       /* one for all bands, 0 at nodata */
-    uint64_t stamp;      /* changes when any of its files does */
+    bool interleaved; /* reading one band decodes them all */
+    bool has_mask;    /* one for all bands, 0 at nodata */
+    RasterKey key;
     ARRAY(FileId) files; /* headers and a VRT's sources too */
 } Raster;
 

@@ -85,7 +85,7 @@ static void choose_kept(Planner *planner)
         else if (needed_again && is_repeat(entry))
             entry->keep = repeats <= LOOP_STATES ? entry->replays || fits(node, &room)
                                                  : entry->replays && fits(node, &room);
-        for (int k = 0; needed_again && !entry->keep && k < 3 && node->input[k]; k++)
+        for (int k = 0; needed_again && !entry->keep && node->input[k]; k++)
             if (node->input[k]->op != OP_CONSTANT)
                 entry_of(planner, node->input[k])->under_survivor = true;
     }
@@ -101,7 +101,7 @@ static void add_entry(Planner *planner, Node *node)
                      .last_reader = NONE,
                      .lowered_in = NONE,
                      .replays = !node_is_leaf(node) && node->times_computed > 2};
-    for (int k = 0; k < 3 && node->input[k]; k++) {
+    for (int k = 0; node->input[k]; k++) {
         if (node->input[k]->op == OP_CONSTANT)
             continue;
         Entry *input = entry_of(planner, node->input[k]);
@@ -119,7 +119,7 @@ enum { WAITING = -2, TALLEST_WAITING = 8 };
 /* NOLINTNEXTLINE(misc-no-recursion): only to TALLEST_WAITING */
 static void add_with_waiting_inputs(Planner *planner, Node *node)
 {
-    for (int k = 0; k < 3 && node->input[k]; k++)
+    for (int k = 0; node->input[k]; k++)
         if (node->input[k]->entry <= WAITING)
             add_with_waiting_inputs(planner, node->input[k]);
     add_entry(planner, node);
@@ -128,7 +128,7 @@ static void add_with_waiting_inputs(Planner *planner, Node *node)
 static void add_or_wait(Planner *planner, Node *node)
 {
     int64_t height = 0;
-    for (int k = 0; k < 3 && node->input[k]; k++) {
+    for (int k = 0; node->input[k]; k++) {
         Node *input = node->input[k];
         bool waits = input->entry <= WAITING;
         if (node->op == OP_FFT_CONVOLVE && waits) /* a bank's input is stored in any case */
@@ -151,7 +151,7 @@ void planner_collect(Planner *planner, Node *const *roots, int64_t count)
     for (int64_t i = 0; i < found.count; i++) {
         Node *node = found.items[i].node;
         numbers_pending = numbers_pending || node->uniform;
-        for (int k = 0; k < 3 && node->input[k]; k++)
+        for (int k = 0; node->input[k]; k++)
             visit(&found, node->input[k]);
     }
     sort_by_age(&found);

@@ -19,7 +19,7 @@ static Node *add_node(FileSource *source, int64_t first_band, int64_t bands)
 
 Step file_source_step(const Raster *raster, StepKind kind)
 {
-    Step step = {.kind = kind, .stamp = raster->stamp, .text = raster->name};
+    Step step = {.kind = kind, .stamp = raster->key.stamp, .text = raster->name};
     step.text_bytes = (int64_t)strlen(raster->name) + 1;
     return step;
 }

@@ -33,12 +33,12 @@ static bool same_geometry(const Node *a, const Node *b)
 static bool needs_stored_input(const Node *node)
 {
     return node->op == OP_WARP || node->op == OP_FFT_CONVOLVE || node->op == OP_BAND ||
-           (node->op == OP_CONVOLVE && ((const Filter *)node->parameters)->border.mode == PH_BORDER_WRAP);
+           (op_is_window(node->op) && ((const Filter *)node->parameters)->border.mode == PH_BORDER_WRAP);
 }
 
 static bool reads_file(const Node *node)
 {
-    for (int k = 0; k < 3 && node->input[k]; k++)
+    for (int k = 0; node->input[k]; k++)
         if (node->input[k]->op == OP_FILE)
             return true;
     return false;
@@ -96,7 +96,7 @@ static bool try_group(Planner *planner, Entry *entry, int32_t index)
         return false;
     if (in_group(planner, node->input[0], index) && needs_stored_input(node))
         return false;
-    if (in_group(planner, node->input[0], index) && node->op == OP_CONVOLVE)
+    if (in_group(planner, node->input[0], index) && op_is_window(node->op))
         return widen_margins(group, entry, entry_of(planner, node->input[0]));
     for (int k = 0; k < 3; k++)
         if (in_group(planner, node->input[k], index)) {
@@ -114,7 +114,7 @@ static int32_t choose_group(Planner *planner, Entry *entry)
     if (try_group(planner, entry, newest))
         return newest;
     int32_t of_inputs = NONE;
-    for (int k = 0; k < 3 && node->input[k]; k++)
+    for (int k = 0; node->input[k]; k++)
         if (node->input[k]->op != OP_CONSTANT)
             of_inputs = (int32_t)max64(of_inputs, entry_of(planner, node->input[k])->group);
     if (op_is_pixel(node->op) && try_group(planner, entry, of_inputs))
@@ -169,10 +169,10 @@ static void add_to_group(Planner *planner, int32_t index)
         group->warp = node;
     if (node->op == OP_FFT_CONVOLVE)
         group->operations = 0;
-    if (node->op == OP_CONVOLVE) /* its unrolled taps weigh on a compiler */
+    if (op_is_window(node->op)) /* its unrolled taps weigh on a compiler */
         group->operations += min64(node->parameter_bytes / 32, 16);
-    group->filters += node->op == OP_CONVOLVE || node->op == OP_FFT_CONVOLVE;
-    for (int k = 0; k < 3 && node->input[k]; k++)
+    group->filters += op_is_window(node->op) || node->op == OP_FFT_CONVOLVE;
+    for (int k = 0; node->input[k]; k++)
         if (node->input[k]->op != OP_CONSTANT && !in_group(planner, node->input[k], entry->group))
             note_buffer_read(planner, entry_of(planner, node->input[k]), entry);
 }

@@ -83,12 +83,12 @@ static int32_t extension(Lowering *lowering, const Node *node, const Border *bor
 static void lower_node(Lowering *lowering, const Node *node)
 {
     Instruction instruction = instruction_for(node->op == OP_BAND ? OP_LOAD : node->op, node->shape.type);
-    if (node->op == OP_CONVOLVE)
+    if (op_is_window(node->op))
         instruction.operand[0] = extension(lowering, node->input[0], node->parameters);
     else if (node->op == OP_WARP || node->op == OP_FFT_CONVOLVE || node->op == OP_BAND)
         use_buffer(lowering, node->input[0], &instruction);
-    else
-        for (int k = 0; k < 3 && node->input[k]; k++)
+    else if (node->op != OP_GENERATE)
+        for (int k = 0; node->input[k]; k++)
             instruction.operand[k] = operand(lowering, node->input[k]);
     if (node->op == OP_BAND)
         instruction.band = (int32_t)node->small_parameters.i64;
@@ -107,8 +107,8 @@ static void set_margins(Lowered *lowered)
     for (int64_t i = lowered->code.count - 1; i >= 0; i--) {
         const Instruction *reader = &lowered->code.items[i];
         const Filter *filter = (const Filter *)(lowered->constants.data + reader->parameters);
-        int64_t margin_x = reader->margin_x + (reader->op == OP_CONVOLVE ? filter_radius_x(filter) : 0);
-        int64_t margin_y = reader->margin_y + (reader->op == OP_CONVOLVE ? filter_radius_y(filter) : 0);
+        int64_t margin_x = reader->margin_x + (op_is_window(reader->op) ? filter_radius_x(filter) : 0);
+        int64_t margin_y = reader->margin_y + (op_is_window(reader->op) ? filter_radius_y(filter) : 0);
         for (int k = 0; k < 3 && reader->operand[k] != NONE; k++) {
             Instruction *value = &lowered->code.items[reader->operand[k]];
             value->margin_x = (int32_t)max64(value->margin_x, margin_x);

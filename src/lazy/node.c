@@ -27,7 +27,7 @@ static bool duplicates(const Node *a, const Node *b)
 {
     if (a->hash != b->hash || !same_recipe(a, b))
         return false;
-    for (int k = 0; k < 3; k++) {
+    for (int k = 0; a->input[k] || b->input[k]; k++) {
         const Node *x = a->input[k];
         const Node *y = b->input[k];
         if (x != y && !(x && y && x->op == OP_CONSTANT && x->uniform == y->uniform && same_recipe(x, y)))
@@ -40,7 +40,7 @@ static void identify(Node *node)
 {
     node->hash =
         hash_bytes(node->op * 16U + node->shape.type, node->parameters, (size_t)node->parameter_bytes);
-    for (int k = 0; k < 3 && node->input[k]; k++) {
+    for (int k = 0; node->input[k]; k++) {
         Node *input = node->input[k];
         if (input->op == OP_CONSTANT) {
             node->hash = hash_bytes(node->hash, input->parameters, (size_t)input->parameter_bytes);
@@ -114,25 +114,37 @@ static void unlist(Node *node)
 
 Node *node_record(Op op, Shape shape, Node *const input[3], const void *parameters, size_t parameter_bytes)
 {
+    return node_record_list(op, shape, input, input ? 3 : 0, parameters, parameter_bytes);
+}
+
+Node *node_record_list(Op op, Shape shape, Node *const *input, int64_t inputs, const void *parameters,
+                       size_t parameter_bytes)
+{
     Node wanted = {.shape = shape,
                    .parameters = (void *)parameters,
                    .parameter_bytes = (int32_t)parameter_bytes,
                    .entry = NONE,
                    .op = (uint8_t)op};
+    Node **many = inputs < COUNT_OF(wanted.few_inputs) ? NULL : NEW(Node *, inputs + 1);
+    wanted.input = many ? many : wanted.few_inputs;
     Node *node = NULL;
-    if (input) {
-        memcpy((void *)wanted.input, (const void *)input, sizeof wanted.input);
+    if (inputs) {
+        memcpy((void *)wanted.input, (const void *)input, (size_t)inputs * sizeof(Node *));
         identify(&wanted);
         node = find_duplicate(&wanted);
     }
-    if (!node) {
+    if (node) {
+        free((void *)many);
+    } else {
         node = memory_copy(&wanted, sizeof wanted);
+        node->input = many ? many : node->few_inputs;
+        node->sibling = node;
         node->serial = ++graph.serial;
         if (parameter_bytes > sizeof(Scalar))
             node->parameters = memory_copy(parameters, parameter_bytes);
         else if (parameter_bytes)
             node->parameters = memcpy(&node->small_parameters, parameters, parameter_bytes);
-        for (int k = 0; k < 3 && node->input[k]; k++)
+        for (int k = 0; node->input[k]; k++)
             node->depth = (int32_t)max64(node->depth, node_hold(node->input[k])->depth + 1);
         if (node->anchor)
             list(node);
@@ -165,11 +177,19 @@ static void forget_recipe(Node *node)
         placement_release(node->parameters);
     else if (node->parameters != &node->small_parameters)
         free(node->parameters);
-    for (int k = 0; k < 3; k++) {
-        if (node->input[k] && --node->input[k]->references == 0)
+    for (int k = 0; node->input[k]; k++) {
+        if (--node->input[k]->references == 0)
             ARRAY_PUSH(graph.dying, node->input[k]);
         node->input[k] = NULL;
     }
+    if (node->input != node->few_inputs)
+        free((void *)node->input);
+    node->input = node->few_inputs;
+    Node *before = node;
+    while (before->sibling != node)
+        before = before->sibling;
+    before->sibling = node->sibling;
+    node->sibling = node;
 }
 
 static void free_dying(void)

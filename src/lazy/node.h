@@ -9,7 +9,9 @@ typedef struct Node Node;
 
 struct Node {
     Shape shape;
-    Node *input[3];
+    Node **input; /* ends in NULL, and has at least three places */
+    Node *few_inputs[4];
+    Node *sibling;    /* a ring of those results of one routine that are still to be computed */
     void *parameters; /* see Op; a Placement for OP_STORED, and a FileBands for OP_FILE */
     Scalar small_parameters;
     uint64_t serial; /* inputs are older than their users */
@@ -32,6 +34,8 @@ struct Node {
 
 /* The node is borrowed: it lasts until nodes_release_temporaries unless someone holds it. */
 Node *node_record(Op op, Shape shape, Node *const input[3], const void *parameters, size_t parameter_bytes);
+Node *node_record_list(Op op, Shape shape, Node *const *input, int64_t inputs, const void *parameters,
+                       size_t parameter_bytes);
 void nodes_release_temporaries(void);
 
 /* Both accept NULL. */

@@ -56,13 +56,13 @@ void fold_constant(Node *node)
         return;
     }
     int64_t count = 1;
-    for (int k = 0; k < 3 && node->input[k]; k++)
+    for (int k = 0; node->input[k]; k++)
         count = max64(count, node->input[k]->parameter_bytes / (int64_t)sizeof(Scalar));
     Scalar *values = count == 1 ? &node->small_parameters : NEW(Scalar, count);
     for (int64_t b = 0; b < count; b++) {
         Scalar operands[3] = {{0}};
         ph_type operand_type = PH_NO_TYPE;
-        for (int k = 0; k < 3 && node->input[k]; k++) {
+        for (int k = 0; node->input[k]; k++) {
             operands[k] = constant_value(node->input[k], b);
             operand_type = node->input[k]->shape.type;
         }

@@ -1,49 +1,10 @@
-/* phorus/files.h. Values that stand for nodata exist only here. */
+/* ph_save. Values that stand for nodata exist only here and in load.c. */
 #include "api/call.h"
 #include "lazy/evaluate.h"
 #include "lazy/file_source.h"
 
 #include <math.h>
 #include <phorus/files.h>
-
-/* NULL if no band of the file has such a value. */
-static Node *differs_from_nodata(Node *pixels, const BandTable *table)
-{
-    ph_type type = pixels->shape.type;
-    Scalar *values = NEW(Scalar, table->count);
-    Scalar *exempt = NEW(Scalar, table->count);
-    int64_t marked = 0;
-    for (int64_t b = 0; b < table->count; b++) {
-        bool has = table->band[b].has_nodata && !isnan(table->band[b].nodata);
-        values[b] = scalar_from(type, has ? table->band[b].nodata : 0);
-        exempt[b].u8 = !has;
-        marked += has;
-    }
-    Node *valid =
-        marked ? record_pixel(OP_NE, pixels, record_numbers(type, values, table->count), NULL) : NULL;
-    if (marked && marked < table->count)
-        valid = record_pixel(OP_OR, valid, record_numbers(PH_U8, exempt, table->count), NULL);
-    free(values);
-    free(exempt);
-    return valid;
-}
-
-ph_image ph_load(const char *path)
-{
-    Raster raster;
-    Metadata metadata;
-    if (!call_begin("ph_load") || !call_check(path && *path, "no file name was given") ||
-        !call_try(raster_inspect(path, &raster, &metadata, &call_fault)))
-        return call_failure();
-    call_release_after(metadata);
-    Node *pixels = file_source_open(raster);
-    Node *mask = raster.has_mask
-                     ? record_pixel(OP_NE, file_source_band(pixels, MASK_BAND), record_number(PH_U8, 0), NULL)
-                     : NULL;
-    Value value = value_masked(pixels, both_valid(mask, differs_from_nodata(pixels, metadata.bands)));
-    value.metadata = metadata;
-    return call_result(value);
-}
 
 /* Whether a u8 image is 1 anywhere. After a failure the call has its cause, and the answer is no. */
 static bool anywhere(Node *test)
