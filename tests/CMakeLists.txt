@@ -87,7 +87,11 @@ add_mode(install RANKS 1
 if(TARGET phorus_gpu_compiler)
   # Linked from the library's parts, to reach inside it.
   get_target_property(parts phorus LINK_LIBRARIES)
-  add_executable(test_gpu_compiler test_gpu_compiler.c)
+  add_executable(test_gpu_compiler test_gpu_compiler.c gpu_stand_in.c)
   target_link_libraries(test_gpu_compiler PRIVATE test_support phorus_gpu_compiler ${parts})
+  # For developers: the whole agreement suite, with every GPU kernel compiled. That takes minutes.
+  add_executable(test_agreement_compiled EXCLUDE_FROM_ALL ${agreement_sources} gpu_stand_in.c)
+  target_compile_definitions(test_agreement_compiled PRIVATE COMPILE_FOR_GPU)
+  target_link_libraries(test_agreement_compiled PRIVATE test_support phorus_gpu_compiler ${parts})
   add_mode(gpu_compiler RANKS 1 SET PHORUS_DEVICE=cpu RUN $<TARGET_FILE:test_gpu_compiler>)
 endif()

@@ -5,6 +5,6 @@ if [[ ! -s $2 ]]; then
   echo "SKIPPED: that back end has not run here"
   exit 77
 fi
-exact=' on operands | cast | reduction | nearest rotation '
+exact=' exact | on operands | cast | reduction | nearest rotation '
 (($(grep -cE "$exact" "$1") > 600))
 diff <(grep -E "$exact" "$1") <(grep -E "$exact" "$2")

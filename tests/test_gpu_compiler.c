@@ -1,44 +1,16 @@
-/* Compiles the GPU's kernels on a host that cannot run them. The CPU back end takes the GPU's limits and
- * hands each stage to the emitters before it runs it. */
+/* The source that stages become on the GPU, and its cache. */
+#include "gpu_stand_in.h"
 #include "support.h"
 
-#include "gpu/compile.h"
 #include "gpu/disk_cache.h"
-#include "gpu/emit.h"
-#include "lazy/runtime.h"
 
 #include <glob.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-static const Backend *cpu;
-static int64_t shared_limit;
-
-static bool compile_and_free(Kernel kernel, Fault *fault)
-{
-    Bytes cubin = {0};
-    bool ok = (kernel.shared_bytes <= shared_limit || FAIL(fault, "too much shared memory")) &&
-              compile_kernel(kernel.source.data, 90, &cubin, fault);
-    bytes_free(&cubin);
-    kernel_free(&kernel);
-    return ok;
-}
-
-static bool compile_and_run(const Stage *stage, const Work *work, const View *buffers, Summary *summaries,
-                            Fault *fault)
-{
-    return compile_and_free(emit_stage(&(Task){stage, work, buffers, 0, 0, shared_limit, 132}), fault) &&
-           (!stage->fft_margin || compile_and_free(emit_spectra(shared_limit), fault)) &&
-           cpu->run(stage, work, buffers, summaries, fault);
-}
-
 static void use_cache(const char *name, int64_t limit)
 {
-    static Backend both;
-    cpu = cpu ? cpu : runtime.backend;
-    both = (Backend){.name = "cpu", .limits = emit_limits, .run = compile_and_run};
-    runtime.backend = &both;
-    shared_limit = limit;
+    compile_for_gpu_too(limit);
     setenv("PHORUS_CACHE", scratch_path(name), 1);
 }
 

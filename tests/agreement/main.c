@@ -1,6 +1,9 @@
 /* test_agreement record|compare DIGESTS [SHARE SHARES]
- * Running the shares side by side is a quick way to fill the GPU's kernel cache. */
+ * Running the shares side by side is a quick way to fill the GPU's kernel cache.
+ * TEST_ONLY=TEXT leaves out the tables whose names lack that text. */
 #include "agreement.h"
+
+#include "../gpu_stand_in.h"
 
 static bool recording;
 static const char *digest_path;
@@ -47,13 +50,17 @@ Grid agreed(ph_image image, const char *what)
 void add_table(TCase *tests, const TTest *test, int first, int end)
 {
     static long rows;
-    for (int row = first; row < end; row++)
+    const char *only = getenv("TEST_ONLY");
+    for (int row = first; row < end && (!only || strstr(test->name, only)); row++)
         if (rows++ % shares == share)
             tcase_add_loop_test(tests, test, row, row + 1);
 }
 
 static void add_tests(TCase *tests)
 {
+#ifdef COMPILE_FOR_GPU
+    compile_for_gpu_too(227 << 10);
+#endif
     digests = fopen(digest_path, recording ? "w" : "r");
     add_pixel_tests(tests);
     add_reduction_tests(tests);

@@ -155,5 +155,5 @@ void add_pixel_tests(TCase *tests)
 {
     add_table(tests, pixel_operations, 0, LENGTH(operations));
     add_table(tests, casts, PH_U8, PH_F64 + 1);
-    tcase_add_test(tests, bands_of_stored_and_of_computed_images);
+    add_table(tests, bands_of_stored_and_of_computed_images, 0, 1);
 }

@@ -87,7 +87,7 @@ END_TEST
 void add_reduction_tests(TCase *tests)
 {
     add_table(tests, reductions, PH_U8, PH_F64 + 1);
-    tcase_add_test(tests, rows_that_cancel_lose_nothing);
-    tcase_add_test(tests, infinities_reach_the_sum);
-    tcase_add_test(tests, reductions_broadcast_by_band);
+    add_table(tests, rows_that_cancel_lose_nothing, 0, 1);
+    add_table(tests, infinities_reach_the_sum, 0, 1);
+    add_table(tests, reductions_broadcast_by_band, 0, 1);
 }

@@ -59,5 +59,5 @@ END_TEST
 void add_rotation_tests(TCase *tests)
 {
     add_table(tests, rotations, 0, LENGTH(cases));
-    tcase_add_test(tests, a_quarter_turn_is_clockwise_on_a_screen);
+    add_table(tests, a_quarter_turn_is_clockwise_on_a_screen, 0, 1);
 }
