@@ -17,6 +17,8 @@ foreach(name api lazy budget files lines sample_data)
   target_link_libraries(test_${name} PRIVATE test_support phorus)
 endforeach()
 target_link_libraries(test_files PRIVATE PkgConfig::GDAL)
+add_executable(test_raw_files test_raw_files.c)
+target_link_libraries(test_raw_files PRIVATE test_support phorus phorus_io phorus_core PkgConfig::GDAL)
 add_executable(whole_programs whole_programs.c)
 target_link_libraries(whole_programs PRIVATE phorus MPI::MPI_C)
 
@@ -75,6 +77,7 @@ foreach(device cpu gpu)
     add_mode(${name}.${device} RANKS 1 SET PHORUS_DEVICE=${device} RUN $<TARGET_FILE:test_${name}>)
   endforeach()
 endforeach()
+add_mode(raw_files RANKS 1 SET PHORUS_DEVICE=cpu RUN $<TARGET_FILE:test_raw_files>)
 add_mode(budget RANKS 1 SET PHORUS_DEVICE=cpu PHORUS_MEMORY=1M RUN $<TARGET_FILE:test_budget>)
 add_mode(agreement.cpu.small_budget RANKS 2 SET PHORUS_DEVICE=cpu PHORUS_MEMORY=64K
          RUN $<TARGET_FILE:test_agreement> compare ${CMAKE_CURRENT_BINARY_DIR}/cpu.digests

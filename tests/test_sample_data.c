@@ -115,7 +115,7 @@ static void check_band(char *const *cells)
 {
     ph_image image = ph_load(cells[FILE_NAME]);
     if (strtod(cells[BANDS], NULL) == 0) {
-        assert_error(ph_image_error(image), "://data2");
+        assert_error(ph_image_error(image), "data, data2");
         return;
     }
     ph_image band = ph_band(image, strtol(cells[BAND], NULL, 10) - 1);

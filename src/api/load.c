@@ -32,7 +32,7 @@ ph_image ph_load(const char *path)
     Raster raster;
     Metadata metadata;
     if (!call_begin("ph_load") || !call_check(path && *path, "no file name was given") ||
-        !call_try(raster_inspect(path, &raster, &metadata, &call_fault)))
+        !call_try(raster_inspect(path, &(ph_load_options){0}, &raster, &metadata, &call_fault)))
         return call_failure();
     call_release_after(metadata);
     Node *pixels = file_source_open(raster);

@@ -1,8 +1,7 @@
 #include "io/encode.h"
 
-#include "core/bytes.h"
+#include "io/describe.h"
 
-#include <math.h>
 #include <string.h>
 
 static bool listed(GDALDriverH driver, const char *key, const char *word)
@@ -67,82 +66,6 @@ GDALDriverH encode_driver(const Destination *destination, Shape shape, Fault *fa
     return check_driver(driver, destination, shape, fault) ? driver : NULL;
 }
 
-static void set_nodata(GDALRasterBandH band, ph_type type, long double nodata)
-{
-#if GDAL_VERSION_NUM >= GDAL_COMPUTE_VERSION(3, 5, 0)
-    if (type == PH_I64)
-        GDALSetRasterNoDataValueAsInt64(band, (int64_t)nodata);
-    else if (type == PH_U64)
-        GDALSetRasterNoDataValueAsUInt64(band, (uint64_t)nodata);
-    else
-#endif
-        GDALSetRasterNoDataValue(band, type_is_real(type) && isnan(nodata) ? NAN : (double)nodata);
-}
-
-static void set_palette(GDALRasterBandH band, const BandTable *table)
-{
-    GDALColorTableH palette = GDALCreateColorTable(GPI_RGB);
-    for (int i = 0; i < table->palette_size; i++) {
-        const int16_t *rgba = table->palette[i];
-        GDALSetColorEntry(palette, i, &(GDALColorEntry){rgba[0], rgba[1], rgba[2], rgba[3]});
-    }
-    GDALSetRasterColorTable(band, palette);
-    GDALDestroyColorTable(palette);
-}
-
-static void describe_band(GDALRasterBandH band, const Metadata *metadata, int64_t index)
-{
-    const BandTable *table = metadata->bands;
-    const BandInfo *info = &table->band[index];
-    if (info->name)
-        GDALSetDescription(band, info->name);
-    if (!isnan(info->wavelength)) {
-        GDALSetMetadataItem(band, "wavelength", CPLSPrintf("%.15g", info->wavelength), NULL);
-        GDALSetMetadataItem(band, "wavelength_units", table->wavelength_units, NULL);
-    }
-    if (!metadata->original_values)
-        return;
-    GDALSetRasterScale(band, info->scale);
-    GDALSetRasterOffset(band, info->offset);
-    if (info->colour != GCI_PaletteIndex)
-        GDALSetRasterColorInterpretation(band, (GDALColorInterp)info->colour);
-    if (table->palette && GDALGetRasterDataType(band) == gdal_type(table->stored_type))
-        set_palette(band, table);
-}
-
-/* The ENVI driver writes wavelengths to the header only from this domain. */
-static void describe_for_envi(GDALDatasetH dataset, const BandTable *table)
-{
-    Bytes list = {0};
-    bool complete = true;
-    for (int64_t b = 0; b < table->count; b++) {
-        complete = complete && !isnan(table->band[b].wavelength);
-        bytes_print(&list, "%s%s", b ? ", " : "{", CPLSPrintf("%.15g", table->band[b].wavelength));
-    }
-    bytes_print(&list, "}");
-    if (complete) {
-        GDALSetMetadataItem(dataset, "wavelength", list.data, "ENVI");
-        GDALSetMetadataItem(dataset, "wavelength_units", table->wavelength_units, "ENVI");
-    }
-    bytes_free(&list);
-}
-
-static void set_place(GDALDatasetH dataset, Georeference *place)
-{
-    if (place->has_transform)
-        GDALSetGeoTransform(dataset, place->transform);
-    if (place->crs && !place->points.count)
-        GDALSetProjection(dataset, place->crs);
-    GDAL_GCP *points = NEW(GDAL_GCP, place->points.count);
-    for (int64_t i = 0; i < place->points.count; i++) {
-        ControlPoint point = place->points.items[i];
-        points[i] = (GDAL_GCP){"", "", point.column, point.row, point.x, point.y, point.z};
-    }
-    if (place->points.count)
-        GDALSetGCPs(dataset, (int)place->points.count, points, place->crs ? place->crs : "");
-    free(points);
-}
-
 static bool set_mask(GDALDatasetH dataset, const View *mask)
 {
     int width = (int)mask->shape.width;
@@ -165,15 +88,12 @@ static GDALDatasetH wrap(const Picture *picture)
         options = CSLSetNameValue(options, "LINEOFFSET", CPLSPrintf("%lld", (long long)pixels->pitch));
         GDALAddBand(dataset, gdal_type(shape.type), options);
         CSLDestroy(options);
-        GDALRasterBandH band = GDALGetRasterBand(dataset, b + 1);
-        if (picture->has_nodata)
-            set_nodata(band, shape.type, picture->nodata);
-        if (picture->metadata.bands)
-            describe_band(band, &picture->metadata, b);
     }
-    if (dataset && picture->metadata.place)
-        set_place(dataset, picture->metadata.place);
-    if (!dataset || !picture->mask.data || set_mask(dataset, &picture->mask))
+    if (!dataset)
+        return NULL;
+    describe_picture(dataset, picture);
+    describe_nodata(dataset, picture);
+    if (!picture->mask.data || set_mask(dataset, &picture->mask))
         return dataset;
     GDALClose(dataset);
     return NULL;
@@ -223,15 +143,66 @@ static const char *lost_in(const char *path, const Picture *picture)
     return lost;
 }
 
+static GDALDatasetH copy_and_close(GDALDriverH driver, const char *path, char **options, GDALDatasetH source)
+{
+    if (!source)
+        return NULL;
+    GDALDatasetH written = GDALCreateCopy(driver, path, source, FALSE, options, NULL, NULL);
+    GDALClose(source);
+    return written;
+}
+
+static GDALDatasetH create(GDALDriverH driver, const char *path, char **options, const Picture *picture)
+{
+    Shape shape = picture->pixels.shape;
+    GDALDatasetH dataset = GDALCreate(driver, path, (int)shape.width, (int)shape.height, (int)shape.bands,
+                                      gdal_type(shape.type), options);
+    if (dataset)
+        describe_picture(dataset, picture);
+    return dataset;
+}
+
+/* GDAL copies an empty VRT to a GeoTIFF without touching the pixels, but only while there is no nodata. */
+static GDALDatasetH create_hollow(GDALDriverH driver, const char *path, char **options,
+                                  const Picture *picture)
+{
+    bool envi = EQUAL(GDALGetDriverShortName(driver), "ENVI");
+    GDALDatasetH dataset =
+        envi ? create(driver, path, options, picture)
+             : copy_and_close(driver, path, options, create(GDALGetDriverByName("VRT"), "", NULL, picture));
+    if (dataset && !envi && picture->has_nodata) {
+        GDALClose(dataset);
+        dataset = GDALOpenEx(path, GDAL_OF_RASTER | GDAL_OF_UPDATE, NULL, NULL, NULL);
+    }
+    if (dataset)
+        describe_nodata(dataset, picture);
+    return dataset;
+}
+
+bool encode_is_direct(GDALDriverH driver, char **creation_options, const Picture *picture)
+{
+    static const char *const harmless[] = {
+        "COMPRESS=NONE", "TILED=NO", "INTERLEAVE=", "BIGTIFF=", "BLOCKYSIZE=", "SUFFIX=", "NUM_THREADS="};
+    for (char **option = creation_options; option && *option; option++) {
+        bool known = false;
+        for (int i = 0; i < COUNT_OF(harmless); i++)
+            known = known || STARTS_WITH_CI(*option, harmless[i]);
+        if (!known)
+            return false;
+    }
+    const char *name = GDALGetDriverShortName(driver);
+    return !picture->mask.data && (EQUAL(name, "GTiff") || EQUAL(name, "ENVI"));
+}
+
 bool encode(GDALDriverH driver, const char *path, char **creation_options, const Picture *picture,
-            Fault *fault)
+            bool hollow, Fault *fault)
 {
     const char *name = GDALGetDriverShortName(driver);
-    GDALDatasetH source = wrap(picture);
-    if (!source)
-        return FAIL(fault, "%s", gdal_reason());
     char **options = default_options(name, path, picture->pixels.shape.type, CSLDuplicate(creation_options));
-    GDALDatasetH written = GDALCreateCopy(driver, path, source, FALSE, options, NULL, NULL);
+    GDALDatasetH source = hollow ? NULL : wrap(picture);
+    GDALDatasetH written = hollow   ? create_hollow(driver, path, options, picture)
+                           : source ? GDALCreateCopy(driver, path, source, FALSE, options, NULL, NULL)
+                                    : NULL;
     if (written && EQUAL(name, "ENVI")) {
         GDALSetDescription(written, CPLGetFilename(path)); /* or the header would name the hidden folder */
         if (picture->metadata.bands)
@@ -239,7 +210,8 @@ bool encode(GDALDriverH driver, const char *path, char **creation_options, const
     }
     if (written)
         GDALClose(written);
-    GDALClose(source);
+    if (source)
+        GDALClose(source);
     CSLDestroy(options);
     if (!written || gdal_error()) /* a full disk may show only while closing */
         return FAIL(fault, "%s", gdal_reason());

@@ -3,9 +3,10 @@
 #include "io/raster.h"
 
 #include <ogr_srs_api.h>
+#include <pthread.h>
 #include <string.h>
 
-static Fault first_error;
+static _Thread_local Fault first_error;
 
 static void collect(CPLErr level, CPLErrorNum number, const char *message)
 {
@@ -18,29 +19,48 @@ static void collect(CPLErr level, CPLErrorNum number, const char *message)
             *c = ' ';
 }
 
-/* GDAL fills the missing rows of a JPEG that was cut short with grey, and only warns. */
-static const char strict_jpeg[] = "GDAL_ERROR_ON_LIBJPEG_WARNING";
-
 void gdal_forget_error(void)
 {
     first_error.message[0] = '\0';
 }
 
+/* Settings for this thread, each unless the user has set it. */
+static const char *const settings[][2] = {
+    /* GDAL fills the missing rows of a JPEG that was cut short with grey, and only warns. */
+    {"GDAL_ERROR_ON_LIBJPEG_WARNING", "TRUE"},
+    /* Its direct reads fill those of a raw file with zeros. */
+    {"GDAL_ONE_BIG_READ", "NO"},
+};
+
+static _Thread_local bool overridden[COUNT_OF(settings)];
+
 void gdal_enter(void)
 {
-    static bool registered;
+    static pthread_once_t registered = PTHREAD_ONCE_INIT;
     CPLPushErrorHandler(collect);
-    if (!registered)
-        GDALAllRegister();
-    registered = true;
+    pthread_once(&registered, GDALAllRegister);
     gdal_forget_error();
-    CPLSetThreadLocalConfigOption(strict_jpeg, getenv(strict_jpeg) ? NULL : "TRUE");
+    for (int i = 0; i < COUNT_OF(settings); i++) {
+        overridden[i] = !CPLGetConfigOption(settings[i][0], NULL);
+        if (overridden[i])
+            CPLSetThreadLocalConfigOption(settings[i][0], settings[i][1]);
+    }
 }
 
 void gdal_leave(void)
 {
-    CPLSetThreadLocalConfigOption(strict_jpeg, NULL);
+    for (int i = 0; i < COUNT_OF(settings); i++)
+        if (overridden[i])
+            CPLSetThreadLocalConfigOption(settings[i][0], NULL);
     CPLPopErrorHandler();
+}
+
+bool gdal_driver_among(GDALDatasetH dataset, const char *names)
+{
+    char **list = CSLTokenizeString(names);
+    bool found = CSLFindString(list, GDALGetDriverShortName(GDALGetDatasetDriver(dataset))) >= 0;
+    CSLDestroy(list);
+    return found;
 }
 
 const char *gdal_error(void)

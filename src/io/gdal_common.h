@@ -8,8 +8,8 @@
 #include <cpl_string.h>
 #include <gdal.h>
 
-/* Between these calls GDAL's messages are collected rather than printed. The program's own use of GDAL is
- * not affected. */
+/* Between these calls GDAL's messages on this thread are collected, not printed. The program's own use of
+ * GDAL is not affected. */
 void gdal_enter(void);
 void gdal_leave(void);
 
@@ -17,6 +17,9 @@ void gdal_leave(void);
 const char *gdal_error(void);
 const char *gdal_reason(void);
 void gdal_forget_error(void);
+
+/* `names` are separated by spaces. */
+bool gdal_driver_among(GDALDatasetH dataset, const char *names);
 
 /* Before GDAL 3.7, i8 is a byte with a tag. GDT_Unknown if this GDAL lacks the type. */
 GDALDataType gdal_type(ph_type type);

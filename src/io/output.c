@@ -1,6 +1,9 @@
 #include "io/output.h"
 
+#include "io/dataset.h"
 #include "io/encode.h"
+#include "io/layout.h"
+#include "io/writer_layout.h"
 
 #include <errno.h>
 #include <string.h>
@@ -125,8 +128,32 @@ static void list_stale(Output *output)
     free(path);
 }
 
+static bool append_layout(const char *path, Bytes *bytes, Fault *fault)
+{
+    GDALDatasetH dataset = dataset_open(path, fault);
+    if (!dataset)
+        return false;
+    WriterLayout layout = {0};
+    int64_t *table = layout_find(dataset, path, &layout.raw);
+    layout.table_length = table ? layout_table_length(&layout.raw, GDALGetRasterCount(dataset)) : 0;
+    GDALClose(dataset);
+    struct stat status;
+    bool ok = stat(path, &status) == 0 && layout.raw.sample_size && !layout.raw.swapped;
+    if (ok) {
+        char *absolute = dataset_absolute_name(path);
+        layout.inode = status.st_ino;
+        bytes_append(bytes, &layout, sizeof layout);
+        bytes_append(bytes, table, (size_t)layout.table_length * sizeof *table);
+        bytes_append(bytes, absolute, strlen(absolute) + 1);
+        free(absolute);
+    }
+    free(table);
+    return ok || FAIL(fault, "GDAL left no room for the pixels");
+}
+
+/* With a `layout`, the pixels are left to a writer. */
 static bool write_staged(Output *output, GDALDriverH driver, const Destination *destination,
-                         const Picture *picture, Fault *fault)
+                         const Picture *picture, Bytes *layout, Fault *fault)
 {
     char *staging = string_format("%s/.phorus-XXXXXX", output->folder);
     if (!mkdtemp(staging)) {
@@ -139,7 +166,8 @@ static bool write_staged(Output *output, GDALDriverH driver, const Destination *
         options = CSLSetNameValue(options, "SUFFIX", "ADD");
     gdal_forget_error();
     char *path = string_format("%s/%s", staging, output->name);
-    bool ok = encode(driver, path, options, picture, fault) && list_staged(output, fault);
+    bool ok = encode(driver, path, options, picture, layout != NULL, fault) && list_staged(output, fault) &&
+              (!layout || append_layout(path, layout, fault));
     struct stat earlier;
     if (ok && stat(destination->path, &earlier) == 0)
         chmod(path, earlier.st_mode & 0777);
@@ -150,7 +178,8 @@ static bool write_staged(Output *output, GDALDriverH driver, const Destination *
     return ok;
 }
 
-Output *output_write(const Destination *destination, const Picture *picture, Fault *fault)
+static Output *make_output(const Destination *destination, const Picture *picture, Bytes *layout,
+                           Fault *fault)
 {
     Output *output = NEW(Output, 1);
     char *target = realpath(destination->path, NULL); /* a link is written through, not replaced */
@@ -158,7 +187,7 @@ Output *output_write(const Destination *destination, const Picture *picture, Fau
     output->folder = string_copy(CPLGetDirname(target ? target : destination->path));
     output->name = string_copy(CPLGetFilename(target ? target : destination->path));
     GDALDriverH driver = checked_driver(destination, picture->pixels.shape, fault);
-    bool ok = driver && (write_staged(output, driver, destination, picture, fault) ||
+    bool ok = driver && (write_staged(output, driver, destination, picture, layout, fault) ||
                          FAIL(fault, "cannot write %s: %s", destination->path, fault->message));
     gdal_leave();
     free(target);
@@ -166,6 +195,26 @@ Output *output_write(const Destination *destination, const Picture *picture, Fau
         return output;
     output_free(output);
     return NULL;
+}
+
+Output *output_write(const Destination *destination, const Picture *picture, Fault *fault)
+{
+    return make_output(destination, picture, NULL, fault);
+}
+
+bool output_is_direct(const Destination *destination, const Picture *picture)
+{
+    Fault ignored;
+    gdal_enter();
+    GDALDriverH driver = encode_driver(destination, picture->pixels.shape, &ignored);
+    bool direct = driver && encode_is_direct(driver, (char **)destination->creation_options, picture);
+    gdal_leave();
+    return direct;
+}
+
+Output *output_prepare(const Destination *destination, const Picture *picture, Bytes *layout, Fault *fault)
+{
+    return make_output(destination, picture, layout, fault);
 }
 
 bool output_replaces(const Output *output, const Raster *raster)

@@ -1,57 +1,11 @@
 #include "io/raster.h"
 
-#include "core/bytes.h"
-#include "io/gdal_common.h"
+#include "io/dataset.h"
+#include "io/layout.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-static GDALDatasetH open_raster(const char *name, Fault *fault)
-{
-    GDALDatasetH dataset = GDALOpenEx(name, GDAL_OF_RASTER | GDAL_OF_VERBOSE_ERROR, NULL, NULL, NULL);
-    if (dataset)
-        return dataset;
-    bool plain_path = !strchr(name, ':') && strncmp(name, "/vsi", 4) != 0;
-    struct stat status;
-    const char *reason = gdal_reason();
-    if (plain_path && access(name, R_OK) != 0)
-        reason = strerror(errno);
-    else if (stat(name, &status) == 0 && S_ISDIR(status.st_mode))
-        reason = "it is a folder";
-    else if (stat(name, &status) == 0 && S_ISREG(status.st_mode) && status.st_size == 0)
-        reason = "the file is empty";
-    fault_set(fault, "cannot read %s: %s", name, reason);
-    return NULL;
-}
-
-static bool ends_with(const char *text, const char *ending)
-{
-    size_t length = strlen(text);
-    return length >= strlen(ending) && strcmp(text + length - strlen(ending), ending) == 0;
-}
-
-/* `raster` may be NULL. Viewers add statistics and overviews beside a file, which is no change to it. */
-static uint64_t stamp_of(GDALDatasetH dataset, Raster *raster)
-{
-    char **files = GDALGetFileList(dataset);
-    uint64_t stamp = hash_word((uint64_t)GDALGetRasterXSize(dataset), (uint64_t)GDALGetRasterCount(dataset));
-    for (char **file = files; file && *file; file++) {
-        struct stat status;
-        if (ends_with(*file, ".aux.xml") || ends_with(*file, ".ovr") || stat(*file, &status) != 0)
-            continue;
-        const int64_t marks[] = {(int64_t)status.st_ino, status.st_size, status.st_mtim.tv_sec,
-                                 status.st_mtim.tv_nsec};
-        stamp = hash_bytes(stamp, marks, sizeof marks);
-        if (raster)
-            ARRAY_PUSH(raster->files, (FileId){status.st_dev, status.st_ino});
-    }
-    CSLDestroy(files);
-    return stamp;
-}
 
 /* A complex sample is read as its real part. */
 static ph_type band_type(GDALRasterBandH band)
@@ -64,40 +18,6 @@ static ph_type band_type(GDALRasterBandH band)
         if (gdal_type(type) == stored)
             return type;
     return PH_F32; /* half precision */
-}
-
-static bool refuse_container(GDALDatasetH dataset, const char *path, Fault *fault)
-{
-    Bytes names = {0};
-    for (char **item = GDALGetMetadata(dataset, "SUBDATASETS"); item && *item; item++) {
-        const char *name = strstr(*item, "_NAME=");
-        if (name)
-            bytes_print(&names, "%s%s", names.size ? ", " : "", name + strlen("_NAME="));
-    }
-    if (names.size)
-        fault_set(fault, "%s has no bands of its own; load one of its sub-data sets: %s", path, names.data);
-    else
-        fault_set(fault, "%s has no bands", path);
-    bytes_free(&names);
-    return false;
-}
-
-/* GDAL reads what is missing from a raw file as zeros, in silence. */
-static bool check_raw_length(GDALDatasetH dataset, const char *path, Shape shape, Fault *fault)
-{
-    VSIStatBufL status;
-    const char *compressed = GDALGetMetadataItem(dataset, "file_compression", "ENVI");
-    if (!EQUAL(GDALGetDriverShortName(GDALGetDatasetDriver(dataset)), "ENVI") ||
-        (compressed && CPLAtof(compressed) != 0) || VSIStatL(path, &status) != 0)
-        return true;
-    const char *offset = GDALGetMetadataItem(dataset, "header_offset", "ENVI");
-    int64_t sample = GDALGetDataTypeSizeBytes(GDALGetRasterDataType(GDALGetRasterBand(dataset, 1)));
-    int64_t expected =
-        (offset ? CPLAtoGIntBig(offset) : 0) + shape.width * shape.height * shape.bands * sample;
-    if (status.st_size < expected)
-        return FAIL(fault, "%s is cut short: its header describes %" PRId64 " bytes, but it has %" PRId64,
-                    path, expected, (int64_t)status.st_size);
-    return true;
 }
 
 static void read_nodata(GDALRasterBandH band, BandInfo *info)
@@ -179,41 +99,95 @@ static Metadata read_metadata(GDALDatasetH dataset, Shape shape)
     return (Metadata){read_place(dataset), table, true};
 }
 
-static bool describe(GDALDatasetH dataset, const char *path, Raster *raster, Fault *fault)
+static bool take_window(const ph_load_options *window, const char *path, Shape *shape, Fault *fault)
 {
-    Shape shape = {GDALGetRasterXSize(dataset), GDALGetRasterYSize(dataset), GDALGetRasterCount(dataset),
-                   PH_U8};
-    if (shape.bands == 0)
-        return refuse_container(dataset, path, fault);
-    shape.type = band_type(GDALGetRasterBand(dataset, 1));
-    for (int b = 2; b <= shape.bands; b++)
-        shape.type = type_common(shape.type, band_type(GDALGetRasterBand(dataset, b)));
-    if (!shape_check(shape, fault))
-        return FAIL(fault, "cannot read %s: %s", path, fault->message);
-    if (!check_raw_length(dataset, path, shape, fault))
-        return false;
-    /* Not realpath: a link's header and other companions lie beside the link. */
-    char *folder = path[0] != '/' && access(path, F_OK) == 0 ? getcwd(NULL, 0) : NULL;
-    *raster =
-        (Raster){.name = folder ? string_format("%s/%s", folder, path) : string_copy(path), .shape = shape};
-    free(folder);
-    const char *order = GDALGetMetadataItem(dataset, "INTERLEAVE", "IMAGE_STRUCTURE");
-    raster->interleaved = order && EQUAL(order, "PIXEL");
-    raster->has_mask = GDALGetMaskFlags(GDALGetRasterBand(dataset, 1)) == GMF_PER_DATASET;
-    raster->key.stamp = stamp_of(dataset, raster);
+    int64_t width = window->width ? window->width : shape->width - window->x;
+    int64_t height = window->height ? window->height : shape->height - window->y;
+    if (window->x < 0 || window->y < 0 || width < 1 || height < 1 || width > shape->width - window->x ||
+        height > shape->height - window->y)
+        return FAIL(fault,
+                    "a window of %" PRId64 " x %" PRId64 " at (%" PRId64 ", %" PRId64
+                    ") does not lie within %s, which is %" PRId64 " x %" PRId64,
+                    width, height, window->x, window->y, path, shape->width, shape->height);
+    shape->width = width;
+    shape->height = height;
     return true;
 }
 
-bool raster_inspect(const char *path, Raster *raster, Metadata *metadata, Fault *fault)
+static void move_place(Metadata *metadata, int64_t x, int64_t y)
+{
+    Georeference *whole = metadata->place;
+    metadata->place = georeference_warp(whole, &(Affine){{1, 0, (double)x, 0, 1, (double)y}});
+    metadata_release((Metadata){.place = whole});
+}
+
+static void make_key(GDALDatasetH dataset, Raster *raster)
+{
+    RasterKey *key = &raster->key;
+    key->stamp = dataset_stamp(dataset, raster->name, raster);
+    key->own_stamp = path_stamp(raster->name);
+    key->one_file = key->own_stamp && raster->files.count == 1;
+    key->interleaved = raster->interleaved;
+    key->uses_hdf5 = gdal_driver_among(dataset, "HDF5Image netCDF BAG KEA");
+    free(layout_find(dataset, raster->name, &key->raw));
+    key->block_rows = layout_block_rows(dataset, raster->name, &key->raw);
+}
+
+static bool describe(GDALDatasetH dataset, const char *path, const ph_load_options *options, Raster *raster,
+                     Fault *fault)
+{
+    Shape shape = {GDALGetRasterXSize(dataset), GDALGetRasterYSize(dataset), GDALGetRasterCount(dataset),
+                   PH_U8};
+    if (shape.bands == 0) {
+        free(dataset_find_part(dataset, path, NULL, fault));
+        return false;
+    }
+    shape.type = band_type(GDALGetRasterBand(dataset, 1));
+    for (int b = 2; b <= shape.bands; b++)
+        shape.type = type_common(shape.type, band_type(GDALGetRasterBand(dataset, b)));
+    if (!take_window(options, path, &shape, fault))
+        return false;
+    if (!shape_check(shape, fault))
+        return FAIL(fault, "cannot read %s: %s", path, fault->message);
+    if (!layout_check_length(dataset, path, fault))
+        return false;
+    const char *order = GDALGetMetadataItem(dataset, "INTERLEAVE", "IMAGE_STRUCTURE");
+    *raster = (Raster){.name = dataset_absolute_name(path),
+                       .shape = shape,
+                       .interleaved = order && EQUAL(order, "PIXEL"),
+                       .has_mask = GDALGetMaskFlags(GDALGetRasterBand(dataset, 1)) == GMF_PER_DATASET,
+                       .key = {.left = options->x, .top = options->y}};
+    make_key(dataset, raster);
+    return true;
+}
+
+static char *find_name(const char *path, const char *subdataset, Fault *fault)
+{
+    if (!subdataset)
+        return string_copy(path);
+    GDALDatasetH container = dataset_open(path, fault);
+    if (!container)
+        return NULL;
+    char *name = dataset_find_part(container, path, subdataset, fault);
+    GDALClose(container);
+    return name;
+}
+
+bool raster_inspect(const char *path, const ph_load_options *options, Raster *raster, Metadata *metadata,
+                    Fault *fault)
 {
     gdal_enter();
-    GDALDatasetH dataset = open_raster(path, fault);
-    bool ok = dataset && describe(dataset, path, raster, fault);
+    char *name = find_name(path, options->subdataset, fault);
+    GDALDatasetH dataset = name ? dataset_open(name, fault) : NULL;
+    bool ok = dataset && describe(dataset, name, options, raster, fault);
     if (ok)
         *metadata = read_metadata(dataset, raster->shape);
+    if (ok && (options->x || options->y))
+        move_place(metadata, options->x, options->y);
     if (dataset)
         GDALClose(dataset);
     gdal_leave();
+    free(name);
     return ok;
 }
 
@@ -221,75 +195,4 @@ void raster_free(Raster *raster)
 {
     free(raster->name);
     ARRAY_FREE(raster->files);
-}
-
-static GDALDatasetH reopen(const char *name, uint64_t stamp, Fault *fault)
-{
-    GDALDatasetH dataset = open_raster(name, fault);
-    if (!dataset || stamp_of(dataset, NULL) == stamp)
-        return dataset;
-    GDALClose(dataset);
-    fault_set(fault, "%s has changed since it was loaded", name);
-    return NULL;
-}
-
-bool raster_visible(const char *name, uint64_t stamp)
-{
-    Fault ignored;
-    gdal_enter();
-    GDALDatasetH dataset = reopen(name, stamp, &ignored);
-    if (dataset)
-        GDALClose(dataset);
-    gdal_leave();
-    return dataset != NULL;
-}
-
-static bool read_mask(GDALDatasetH dataset, const View *view, Range rows)
-{
-    int width = (int)view->shape.width;
-    int count = (int)range_length(rows);
-    return GDALRasterIOEx(GDALGetMaskBand(GDALGetRasterBand(dataset, 1)), GF_Read, 0, (int)rows.begin, width,
-                          count, view_row(view, 0, rows.begin), width, count, GDT_Byte, 1, view->pitch,
-                          NULL) == CE_None;
-}
-
-/* Reads a few megabytes of whole blocks at a time, so that GDAL's cache stays small and warm. */
-static bool read_rows(GDALDatasetH dataset, int *bands, const View *view, Range rows)
-{
-    int block_width = 0;
-    int block_height = 0;
-    GDALGetBlockSize(GDALGetRasterBand(dataset, bands[0]), &block_width, &block_height);
-    int64_t step = round_up(divide_up(4 << 20, view->pitch * GDALGetRasterCount(dataset)), block_height);
-    int width = (int)view->shape.width;
-    for (int64_t y = rows.begin; y < rows.end;) {
-        int count = (int)(min64((y / step + 1) * step, rows.end) - y);
-        if (GDALDatasetRasterIOEx(dataset, GF_Read, 0, (int)y, width, count, view_row(view, 0, y), width,
-                                  count, gdal_type(view->shape.type), (int)view->shape.bands, bands,
-                                  type_size(view->shape.type), view->pitch, view->band_pitch,
-                                  NULL) != CE_None)
-            return false;
-        for (int b = 1; b <= GDALGetRasterCount(dataset); b++)
-            GDALFlushRasterCache(GDALGetRasterBand(dataset, b));
-        y += count;
-    }
-    return true;
-}
-
-bool raster_read(const char *name, uint64_t stamp, int64_t first_band, const View *view, Range rows,
-                 Fault *fault)
-{
-    int *bands = NEW(int, view->shape.bands);
-    for (int b = 0; b < view->shape.bands; b++)
-        bands[b] = (int)first_band + b + 1;
-    gdal_enter();
-    GDALDatasetH dataset = reopen(name, stamp, fault);
-    bool ok =
-        dataset &&
-        ((first_band == MASK_BAND ? read_mask(dataset, view, rows) : read_rows(dataset, bands, view, rows)) ||
-         FAIL(fault, "cannot read the pixels of %s: %s", name, gdal_reason()));
-    if (dataset)
-        GDALClose(dataset);
-    gdal_leave();
-    free(bands);
-    return ok;
 }

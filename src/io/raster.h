@@ -3,7 +3,9 @@
 #define IO_RASTER_H
 
 #include "core/metadata.h"
-#include "core/stage.h"
+#include "io/raw.h"
+
+#include <phorus/files.h>
 
 typedef struct {
     uint64_t device, inode;
@@ -13,13 +15,20 @@ typedef struct {
 typedef struct {
     uint64_t stamp;    /* changes when any of its files does */
     int64_t left, top; /* of the window that was loaded */
-    int64_t
-        block_rows; /* reading is cheapest in runs of this many of the file's rows; 0 if only in one run */
+
+    /* Reading is cheapest in runs of this many of the file's rows; 0 if only in one run. */
+    int64_t block_rows;
+
+    /* The rest is the reader's own. */
+    uint64_t own_stamp; /* of the named file alone */
+    bool one_file, interleaved;
+    bool uses_hdf5; /* which may not be safe for threads */
+    RawLayout raw;
 } RasterKey;
 
 /* A data set as it was when it was loaded. */
 typedef struct {
-    char *name; /* absolute, if it is a plain path */
+    char *name; /* holds in any working folder */
     Shape shape;
     bool interleaved; /* reading one band decodes them all */
     bool has_mask;    /* one for all bands, 0 at nodata */
@@ -27,7 +36,9 @@ typedef struct {
     ARRAY(FileId) files; /* headers and a VRT's sources too */
 } Raster;
 
-bool raster_inspect(const char *path, Raster *raster, Metadata *metadata, Fault *fault);
+/* Of the options it applies the sub-data set and the window. */
+bool raster_inspect(const char *path, const ph_load_options *options, Raster *raster, Metadata *metadata,
+                    Fault *fault);
 void raster_free(Raster *raster);
 
 /* Whether this process sees the same data set under that name. */
