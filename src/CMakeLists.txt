@@ -33,31 +33,35 @@ target_include_directories(phorus PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}
 set_target_properties(phorus PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 target_link_options(phorus PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 
-function(add_primitives name)
-  add_library(phorus_${name} OBJECT cpu/simd/primitives.c)
+file(GLOB simd_sources CONFIGURE_DEPENDS cpu/simd/*.c cpu/routines/*.c)
+function(add_primitives name level)
+  add_library(phorus_${name} OBJECT ${simd_sources})
   target_include_directories(phorus_${name} PRIVATE .)
-  target_compile_definitions(phorus_${name} PRIVATE PRIMITIVES=primitives_${name} PRIMITIVES_NAME="${name}")
+  target_compile_definitions(phorus_${name} PRIVATE PRIMITIVES=primitives_${name} PRIMITIVES_NAME="${name}"
+                                                    SIMD_LEVEL=${level})
   target_compile_options(phorus_${name} PRIVATE -O3 -fno-math-errno -fno-trapping-math ${ARGN})
   # Without this, GCC reorders the FFT until it spills registers.
   target_compile_options(phorus_${name} PRIVATE $<$<C_COMPILER_ID:GNU>:-fno-tree-ter>)
   target_link_libraries(phorus PRIVATE phorus_${name})
 endfunction()
 
-add_primitives(portable)
+add_primitives(portable 0)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  add_primitives(avx2 -mavx2 -mfma -mtune=haswell)
-  add_primitives(avx512 -mavx512f -mavx512bw -mavx512dq -mavx512vl -mfma -mtune=skylake-avx512
+  add_primitives(avx2 1 -mavx2 -mfma -mtune=haswell)
+  add_primitives(avx512 2 -mavx512f -mavx512bw -mavx512dq -mavx512vl -mfma -mtune=skylake-avx512
                  -mprefer-vector-width=512)
 endif()
 
 if(CUDAToolkit_FOUND AND PHORUS_CUDA)
   message(STATUS "phorus: building the GPU module with CUDA ${CUDAToolkit_VERSION}")
   # What needs no driver is apart, so that tests can compile kernels on a host without a GPU.
-  add_library(phorus_gpu_compiler STATIC gpu/emit.c gpu/emit_bank.c gpu/emit_tiled.c gpu/compile.c gpu/disk_cache.c)
+  file(GLOB emitters CONFIGURE_DEPENDS gpu/emit*.c)
+  add_library(phorus_gpu_compiler STATIC ${emitters} gpu/compile.c gpu/disk_cache.c)
   target_link_libraries(phorus_gpu_compiler PUBLIC phorus_core ${CUDA_nvrtc_LIBRARY})
   target_include_directories(phorus_gpu_compiler SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
-  target_compile_definitions(phorus_gpu_compiler PRIVATE SOURCE_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/")
-  file(GLOB embedded CONFIGURE_DEPENDS gpu/device/* core/fft_cosines.def)
+  include(${PROJECT_SOURCE_DIR}/cmake/embed_device_files.cmake)
+  list_device_files(${CMAKE_CURRENT_BINARY_DIR}/generated/device_files.def embedded)
+  target_include_directories(phorus_gpu_compiler PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
   set_source_files_properties(gpu/compile.c PROPERTIES OBJECT_DEPENDS "${embedded}")
 
   add_library(phorus_gpu MODULE gpu/gpu.c gpu/device.c)

@@ -1,7 +1,7 @@
 #include "gpu_stand_in.h"
 
 #include "gpu/compile.h"
-#include "gpu/emit.h"
+#include "gpu/emit_routine.h"
 #include "lazy/runtime.h"
 
 static const Backend *cpu;
@@ -20,7 +20,8 @@ static bool compile_and_free(Kernel kernel, Fault *fault)
 static bool compile_and_run(const Stage *stage, const Work *work, const View *buffers, Summary *summaries,
                             Fault *fault)
 {
-    return compile_and_free(emit_stage(&(Task){stage, work, buffers, 0, 0, shared_limit, 132}), fault) &&
+    Task task = {stage, work, buffers, 0, 0, shared_limit, 132};
+    return compile_and_free(stage->routine ? emit_routine(&task, 0) : emit_stage(&task), fault) &&
            (!stage->fft_margin || compile_and_free(emit_spectra(shared_limit), fault)) &&
            cpu->run(stage, work, buffers, summaries, fault);
 }

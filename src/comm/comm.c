@@ -15,11 +15,11 @@ static struct {
     bool connected, owns_mpi;
 } comm = {.size = 1};
 
-typedef enum { NOT_LAUNCHED, LAUNCHED, CHILD_OF_RANK } Launch;
+typedef enum { NOT_LAUNCHED, LAUNCHED, CHILD_OF_RANK } Launcher;
 
 /* A rank's child processes inherit the launcher's variables, but only one process can be that rank.
  * SLURM_PROCID proves nothing: a plain batch script has it too. */
-static Launch claim_rank(void)
+static Launcher claim_rank(void)
 {
     static const char *const variables[] = {"PMIX_NAMESPACE", "PMIX_RANK", "OMPI_COMM_WORLD_RANK",
                                             "PMI_RANK"};
@@ -31,7 +31,7 @@ static Launch claim_rank(void)
     if (!name.data)
         return NOT_LAUNCHED;
     const char *taken = getenv(claim);
-    Launch launch = taken && strcmp(name.data, taken) == 0 ? CHILD_OF_RANK : LAUNCHED;
+    Launcher launch = taken && strcmp(name.data, taken) == 0 ? CHILD_OF_RANK : LAUNCHED;
     setenv(claim, name.data, 1);
     bytes_free(&name);
     return launch;
@@ -43,7 +43,7 @@ bool comm_start(int *argc, char ***argv, const int64_t *communicator, Fault *fau
     int finished = 0;
     MPI_Initialized(&started);
     MPI_Finalized(&finished);
-    Launch launch = claim_rank();
+    Launcher launch = claim_rank();
     if (!communicator && !started && launch == CHILD_OF_RANK)
         return true;
     if (!communicator && launch == NOT_LAUNCHED) {
@@ -186,6 +186,22 @@ void comm_gather(const void *mine, void *all, size_t size)
     MPI_Request request = MPI_REQUEST_NULL;
     MPI_Igather(mine, (int)size, MPI_BYTE, all, (int)size, MPI_BYTE, 0, comm.ranks, &request);
     wait_for(&request, 1);
+}
+
+void comm_combine(void *samples, int64_t count, ph_type type, Combine combine)
+{
+    MPI_Datatype kind = type == PH_U32   ? MPI_UINT32_T
+                        : type == PH_I32 ? MPI_INT32_T
+                        : type == PH_U64 ? MPI_UINT64_T
+                                         : MPI_INT64_T;
+    MPI_Op op = combine == COMBINE_ADD ? MPI_SUM : combine == COMBINE_MIN ? MPI_MIN : MPI_MAX;
+    enum { AT_ONCE = 1 << 20 }; /* MPI takes as much again in temporaries */
+    for (int64_t done = 0; comm.size > 1 && done < count; done += AT_ONCE) {
+        MPI_Request request = MPI_REQUEST_NULL;
+        MPI_Iallreduce(MPI_IN_PLACE, (char *)samples + done * type_size(type),
+                       (int)min64(count - done, AT_ONCE), kind, op, comm.ranks, &request);
+        wait_for(&request, 1);
+    }
 }
 
 void comm_exchange(const Message *messages, int64_t count)

@@ -3,7 +3,7 @@
 #define COMM_COMM_H
 
 #include "core/bytes.h"
-#include "core/fault.h"
+#include "core/routine.h"
 
 /* `communicator` is NULL, or the Fortran handle of one that the program hands over. */
 bool comm_start(int *argc, char ***argv, const int64_t *communicator, Fault *fault);
@@ -29,6 +29,9 @@ bool comm_agree(bool ok, Fault *fault);
 
 /* Rank 0 gets each rank's `size` bytes in turn. */
 void comm_gather(const void *mine, void *all, size_t size);
+
+/* In place, for samples of u32, i32, u64 or i64. */
+void comm_combine(void *samples, int64_t count, ph_type type, Combine combine);
 
 typedef struct {
     int64_t peer;

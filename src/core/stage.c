@@ -1,7 +1,56 @@
 #include "core/stage.h"
 
-Range stage_rows_read(const Stage *stage, const Instruction *instruction, Range rows, int64_t buffer_height)
+int64_t stage_granule(const Stage *stage)
 {
+    if (stage->routine)
+        return max64(stage_launch(stage)->granule, 1);
+    return stage->fft_margin ? fft_step(stage->fft_margin) : 1;
+}
+
+Combine stage_combines(const Stage *stage, const Instruction *instruction)
+{
+    if (instruction->op != OP_OUTPUT)
+        return COMBINE_NONE;
+    return (Combine)((const Yield *)stage_parameters(stage, instruction))->combine;
+}
+
+View view_packed(char *data, Shape shape, Range rows)
+{
+    return (View){data, shape, rows, shape_pitch(shape), shape_pitch(shape) * range_length(rows)};
+}
+
+ph_kernel_image view_as_image(const View *view)
+{
+    return (ph_kernel_image){.origin = (uintptr_t)view->data - (uint64_t)(view->rows.begin * view->pitch),
+                             .pitch = view->pitch,
+                             .band_pitch = view->band_pitch,
+                             .width = (int)view->shape.width,
+                             .height = (int)view->shape.height,
+                             .bands = (int)view->shape.bands,
+                             .type = (int)view->shape.type,
+                             .first_row = (int)view->rows.begin,
+                             .end_row = (int)view->rows.end};
+}
+
+ph_kernel_image *stage_images(const Stage *stage, const View *buffers)
+{
+    ph_kernel_image *images = NEW(ph_kernel_image, stage->length);
+    for (int64_t i = 0; i < stage->length; i++) {
+        images[i] = view_as_image(&buffers[stage->code[i].buffer]);
+        images[i].contended = stage_combines(stage, &stage->code[i]) != COMBINE_NONE;
+    }
+    return images;
+}
+
+Range stage_rows_used(const Stage *stage, const Instruction *instruction, Range rows, int64_t buffer_height)
+{
+    int64_t position = instruction - stage->code;
+    if (instruction->op == OP_INPUT)
+        return routine_rows_read(stage->routine, stage_launch(stage), position, rows, buffer_height);
+    if (instruction->op == OP_OUTPUT)
+        return routine_rows_written(stage_launch(stage), position - stage_launch(stage)->inputs, rows);
+    if (instruction->op == OP_STORE || range_empty(rows))
+        return rows;
     Range grown = range_grow(rows, instruction->margin_y);
     Range inside = range_meet(grown, (Range){0, stage->grid.height});
     if (instruction->op == OP_LOAD)

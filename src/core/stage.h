@@ -3,6 +3,7 @@
 #define CORE_STAGE_H
 
 #include "core/ops.h"
+#include "core/routine.h"
 #include "core/summary.h"
 
 enum { NONE = -1 };
@@ -29,7 +30,27 @@ typedef struct {
     const Instruction *code;
     int64_t length;
     const char *constants;
+
+    /* Not NULL in a routine's stage, whose constants are its Launch, and whose code is an OP_INPUT for each
+     * input and then an OP_OUTPUT for each output. */
+    const Routine *routine;
 } Stage;
+
+static inline const Launch *stage_launch(const Stage *stage)
+{
+    return (const Launch *)stage->constants;
+}
+
+static inline bool instruction_writes(const Instruction *instruction)
+{
+    return instruction->op == OP_STORE || instruction->op == OP_OUTPUT;
+}
+
+/* Its work must be cut at multiples of this many rows. */
+int64_t stage_granule(const Stage *stage);
+
+/* How the instruction's buffer is combined, if it is. */
+Combine stage_combines(const Stage *stage, const Instruction *instruction);
 
 static inline const void *stage_parameters(const Stage *stage, const Instruction *instruction)
 {
@@ -66,8 +87,15 @@ static inline char *view_row(const View *view, int64_t band, int64_t y)
     return view->data + band * view->band_pitch + (y - view->rows.begin) * view->pitch;
 }
 
-/* The rows of its buffer that an instruction reads to compute `rows`. */
-Range stage_rows_read(const Stage *stage, const Instruction *instruction, Range rows, int64_t buffer_height);
+/* With the pitch of a stored image. */
+View view_packed(char *data, Shape shape, Range rows);
+ph_kernel_image view_as_image(const View *view);
+
+/* A routine's inputs and then its outputs. The caller frees the array. */
+ph_kernel_image *stage_images(const Stage *stage, const View *buffers);
+
+/* The rows of its buffer that an instruction reads or writes to compute `rows`. */
+Range stage_rows_used(const Stage *stage, const Instruction *instruction, Range rows, int64_t buffer_height);
 
 /* For each instruction, the last one that reads it, or itself. The caller frees the array. */
 int32_t *stage_last_uses(const Stage *stage);

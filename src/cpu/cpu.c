@@ -1,21 +1,44 @@
 #include "cpu/cpu.h"
 
 #include "cpu/bank.h"
+#include "cpu/routine_run.h"
 #include "cpu/sweep.h"
 
 #include <inttypes.h>
 #include <math.h>
+#include <omp.h>
 #include <stdio.h>
+#include <string.h>
 
 float fft_twiddles[16][8][2];
 
 static Cpu cpu;
 
+static int simd_level;
+static _Thread_local bool in_lane;
+
 static bool run(const Stage *stage, const Work *work, const View *buffers, Summary *summaries, Fault *fault)
 {
+    Cpu share = {cpu.primitives, in_lane ? 1 : cpu.threads};
+    if (stage->routine)
+        return routine_run(stage, work->rows, buffers, simd_level, share.threads, fault);
     if (stage->fft_margin)
-        return bank_run(&cpu, stage, work, buffers, fault);
-    return sweep_run(&cpu, stage, work, buffers, summaries, fault);
+        return bank_run(&share, stage, work, buffers, fault);
+    return sweep_run(&share, stage, work, buffers, summaries, fault);
+}
+
+void cpu_run_lanes(int64_t lanes, void (*function)(void *context, int64_t lane), void *context)
+{
+    if (lanes == 1) {
+        function(context, 0);
+        return;
+    }
+#pragma omp parallel num_threads((int)lanes)
+    {
+        in_lane = true;
+        function(context, omp_get_thread_num());
+        in_lane = false;
+    }
 }
 
 static const Primitives *supported(SimdChoice simd)
@@ -45,6 +68,9 @@ const Backend *cpu_open(SimdChoice simd, int64_t threads, Fault *fault)
                   simd == SIMD_AVX2 ? "avx2" : "avx512");
         return NULL;
     }
+    simd_level = cpu.primitives == &primitives_portable      ? 0
+                 : strcmp(cpu.primitives->name, "avx2") == 0 ? 1
+                                                             : 2;
     for (int k = 0; k < 16; k++)
         for (int n = 0; n < 8; n++) {
             fft_twiddles[k][n][0] = (float)cos(2 * PH_PI * k * n / FFT_SIZE);

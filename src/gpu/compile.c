@@ -8,26 +8,24 @@
 #include <string.h>
 
 /* The files that generated source includes are built into the module. */
-#define DEVICE_FILES(FILE)                        \
-    FILE(arguments, "gpu/device/", "arguments.h") \
-    FILE(bank, "gpu/device/", "bank.cuh")         \
-    FILE(common, "gpu/device/", "common.cuh")     \
-    FILE(fft, "gpu/device/", "fft.cuh")           \
-    FILE(spectra, "gpu/device/", "spectra.cuh")   \
-    FILE(summary, "gpu/device/", "summary.cuh")   \
-    FILE(tiles, "gpu/device/", "tiles.cuh")       \
-    FILE(cosines, "core/", "fft_cosines.def")
-
-#define EMBED(id, folder, name)                                                   \
-    __asm__(".pushsection .rodata\n.hidden text_of_" #id "\ntext_of_" #id         \
-            ": .incbin \"" SOURCE_FOLDER folder name "\"\n.byte 0\n.popsection"); \
+#define FILE(id, name, path)                                                                  \
+    __asm__(".pushsection .rodata\n.hidden text_of_" #id "\ntext_of_" #id ": .incbin \"" path \
+            "\"\n.byte 0\n.popsection");                                                      \
     extern const char text_of_##id[] __attribute__((visibility("hidden")));
-#define TEXT_OF(id, folder, name) text_of_##id,
-#define NAME_OF(id, folder, name) name,
+#include "device_files.def"
+#undef FILE
 
-DEVICE_FILES(EMBED)
-static const char *const texts[] = {DEVICE_FILES(TEXT_OF)};
-static const char *const names[] = {DEVICE_FILES(NAME_OF)};
+static const char *const texts[] = {
+#define FILE(id, name, path) text_of_##id,
+#include "device_files.def"
+#undef FILE
+};
+
+static const char *const names[] = {
+#define FILE(id, name, path) name,
+#include "device_files.def"
+#undef FILE
+};
 
 static bool run_compiler(const char *source, const char *const *options, int count, Bytes *cubin,
                          Fault *fault)

@@ -1,6 +1,7 @@
 /* The GPU back end: the module's entry, and running a stage band by band. */
 #include "core/backend.h"
 #include "gpu/device.h"
+#include "gpu/emit_routine.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -56,9 +57,8 @@ static bool launch_bank(const Task *task, const Kernel *kernel, const void *argu
     return ok;
 }
 
-static bool run_band(const Task *task, Fault *fault)
+static bool launch_and_free(const Task *task, Kernel kernel, Fault *fault)
 {
-    Kernel kernel = emit_stage(task);
     bool ok = false;
     if (kernel.arguments_by_value) {
         ok = device_launch(&kernel, "stage", kernel.blocks, kernel.arguments.data, fault);
@@ -73,16 +73,27 @@ static bool run_band(const Task *task, Fault *fault)
     return ok;
 }
 
+static bool run_routine(const Task *task, Fault *fault)
+{
+    bool ok = true;
+    for (int phase = 0; ok && phase < MAX_PHASES && stage_launch(task->stage)->gpu_tile[phase].width; phase++)
+        ok = launch_and_free(task, emit_routine(task, phase), fault);
+    return ok;
+}
+
 static bool run(const Stage *stage, const Work *work, const View *buffers, Summary *summaries, Fault *fault)
 {
+    Task task = {stage, work, buffers, 0, 0, device->shared_limit, device->multiprocessors};
+    if (stage->routine)
+        return run_routine(&task, fault);
     Bytes partial = {0};
     bytes_append(&partial, NULL, summaries ? (size_t)stage->grid.bands * sizeof *summaries : 0);
     Summary *on_device = summaries ? upload(&partial, fault) : NULL;
     bool ok = !summaries || on_device;
-    for (int64_t band = 0; ok && band < stage->grid.bands; band++)
-        ok = run_band(&(Task){stage, work, buffers, band, on_device ? (uintptr_t)(on_device + band) : 0,
-                              device->shared_limit, device->multiprocessors},
-                      fault);
+    for (; ok && task.band < stage->grid.bands; task.band++) {
+        task.summary = on_device ? (uintptr_t)(on_device + task.band) : 0;
+        ok = launch_and_free(&task, emit_stage(&task), fault);
+    }
     ok = ok &&
          (!summaries || (device_copy(partial.data, on_device, partial.size, fault) && device_finish(fault)));
     for (int64_t band = 0; ok && summaries && band < stage->grid.bands; band++)

@@ -80,7 +80,8 @@ static void choose_kept(Planner *planner)
             continue;
         if (node->op == OP_STORED || entry->root || (node->cached && needed_again))
             entry->keep = true;
-        else if (needed_again && (node->op == OP_FILE || node->read_directly))
+        else if (needed_again &&
+                 (node->op == OP_FILE || node->read_directly || (node->sibling != node && !entry->uses)))
             entry->keep = fits(node, &room);
         else if (needed_again && is_repeat(entry))
             entry->keep = repeats <= LOOP_STATES ? entry->replays || fits(node, &room)
@@ -136,7 +137,7 @@ static void add_or_wait(Planner *planner, Node *node)
         else if (node->op != OP_FFT_CONVOLVE && !node_is_leaf(input))
             height = max64(height, waits ? WAITING - input->entry + 1 : INT32_MAX);
     }
-    if (height > TALLEST_WAITING)
+    if (height > TALLEST_WAITING || node->op == OP_ROUTINE)
         add_with_waiting_inputs(planner, node);
     else
         node->entry = WAITING - (int32_t)height;
@@ -153,6 +154,7 @@ void planner_collect(Planner *planner, Node *const *roots, int64_t count)
         numbers_pending = numbers_pending || node->uniform;
         for (int k = 0; node->input[k]; k++)
             visit(&found, node->input[k]);
+        visit(&found, node->sibling);
     }
     sort_by_age(&found);
     if (!numbers_pending) {

@@ -15,22 +15,50 @@ static double now(void)
     return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 
+/* A combined output starts as its identity, even on a rank that has no rows to add. */
+static bool start_combining(const Step *step, Fault *fault)
+{
+    const Stage *stage = &step->stage;
+    for (const Instruction *use = stage->code; use < stage->code + stage->length; use++) {
+        View view;
+        if (!stage_combines(stage, use) || step->buffers[use->buffer].id == NONE)
+            continue;
+        Shape shape = step->buffers[use->buffer].shape;
+        if (!store_view(step->buffers[use->buffer], SIDE_HOST, (Range){0, shape.height}, &view, fault))
+            return false;
+        combine_start(stage_combines(stage, use), shape.type, view.data,
+                      shape_bytes(shape) / type_size(shape.type));
+    }
+    return true;
+}
+
 static bool run_stage(const Step *step, Summary *summaries, Fault *fault)
 {
+    const Stage *stage = &step->stage;
     const Work *work = &step->works[comm_rank()];
+    if (!stage->routine && (stage->code->op == OP_INPUT || stage->code->op == OP_OUTPUT))
+        return FAIL(fault, "this rank's program has no kernel called %s", stage_launch(stage)->name);
+    if (!start_combining(step, fault))
+        return false;
     if (range_empty(work->rows))
         return true;
     double start = now();
     View *views = NEW(View, step->buffer_count);
     bool ok = true;
-    for (int64_t i = 0; ok && i < step->stage.length; i++) {
-        const Instruction *instruction = &step->stage.code[i];
-        if (instruction->buffer != NONE && !views[instruction->buffer].data)
-            ok = store_view(step->buffers[instruction->buffer], store_compute_side(),
-                            instruction->op == OP_STORE ? work->rows : (Range){0, 0},
-                            &views[instruction->buffer], fault);
+    for (const Instruction *use = stage->code; ok && use < stage->code + stage->length; use++) {
+        if (use->buffer == NONE || views[use->buffer].data)
+            continue;
+        BufferName name = step->buffers[use->buffer];
+        Range rows = instruction_writes(use) ? stage_rows_used(stage, use, work->rows, name.shape.height)
+                                             : (Range){0, 0};
+        ok = name.id == NONE
+                 ? store_allocate(name.shape, rows, store_compute_side(), &views[use->buffer], fault)
+                 : store_view(name, store_compute_side(), rows, &views[use->buffer], fault);
     }
-    ok = ok && runtime.backend->run(&step->stage, work, views, summaries, fault);
+    ok = ok && runtime.backend->run(stage, work, views, summaries, fault);
+    for (int64_t slot = 0; slot < step->buffer_count; slot++)
+        if (step->buffers[slot].id == NONE)
+            store_free(&views[slot], store_compute_side());
     free(views);
     runtime.effort.compute_seconds += now() - start;
     return ok;
@@ -117,17 +145,18 @@ bool execute_plan(const Bytes *plan, Summary **summaries, Fault *fault)
             bands = step.stage.grid.bands;
             partial = NEW(Summary, bands);
         }
-        if (step.kind != STEP_TRANSFER) {
+        if (step.kind != STEP_TRANSFER && step.kind != STEP_COMBINE) {
             ok = ok && run_alone(&step, summarises ? partial : NULL, fault);
             continue;
         }
-        TransferOutcome outcome = transfer_run(&step, ok, fault);
+        TransferOutcome outcome =
+            (step.kind == STEP_COMBINE ? transfer_combine : transfer_run)(&step, ok, fault);
         if (outcome == TRANSFER_CANCELLED) {
             free(partial);
             return false;
         }
         ok = outcome == TRANSFER_DONE;
-        runtime.counters.transfers[step.transfer]++;
+        runtime.counters.transfers[step.transfer] += step.kind == STEP_TRANSFER;
         runtime.counters.bytes_between_ranks += step_bytes_moved(&step);
     }
     ok = comm_agree(ok && finish(fault), fault);

@@ -13,7 +13,8 @@ static void print_buffers(Bytes *text, const Step *step, bool written)
     bool *listed = NEW(bool, step->buffer_count);
     const char *lead = written ? "; writes" : "; reads";
     for (const Instruction *use = step->stage.code; use < step->stage.code + step->stage.length; use++) {
-        if (use->buffer == NONE || (use->op == OP_STORE) != written || listed[use->buffer])
+        if (use->buffer == NONE || instruction_writes(use) != written ||
+            step->buffers[use->buffer].id == NONE || listed[use->buffer])
             continue;
         listed[use->buffer] = true;
         bytes_print(text, "%s #%" PRId64, lead, step->buffers[use->buffer].id);
@@ -28,16 +29,18 @@ static void print_stage(Bytes *text, const Step *step)
     int64_t counts[OP_COUNT] = {0};
     for (int64_t i = 0; i < stage->length; i++)
         counts[stage->code[i].op]++;
-    bytes_print(text, "  %s %" PRId64 "x%" PRId64 "x%" PRId64 "%s, fusing",
-                stage->fft_margin ? "bank" : "stage", stage->grid.width, stage->grid.height,
-                stage->grid.bands, step->works->culled ? " (only where a warp reads it)" : "");
+    bytes_print(text, "  %s %" PRId64 "x%" PRId64 "x%" PRId64 "%s, %s", stage->fft_margin ? "bank" : "stage",
+                stage->grid.width, stage->grid.height, stage->grid.bands,
+                step->works->culled ? " (only where a warp reads it)" : "",
+                stage->routine ? "running" : "fusing");
     const char *separator = " ";
     for (int op = 0; op < OP_STORED; op++)
         if (counts[op] && op != OP_CONSTANT) {
             bytes_print(text, "%s%" PRId64 " %s", separator, counts[op], op_table[op].name);
             separator = ", ";
         }
-    bytes_print(text, "%s", separator[0] == ' ' ? " a copy" : "");
+    if (separator[0] == ' ')
+        bytes_print(text, " %s", stage->routine ? stage->routine->name : "a copy");
     print_buffers(text, step, false);
     print_buffers(text, step, true);
     bytes_print(text, "\n");
@@ -62,9 +65,10 @@ void explain_plan(const Bytes *plan)
             print_stage(&text, &step);
         else if (step.kind == STEP_READ)
             print_read(&text, &step);
-        else if (step.kind == STEP_TRANSFER)
-            bytes_print(&text, "  %s #%" PRId64 ": %" PRId64 " bytes\n", transfers[step.transfer],
-                        step.buffers->id, step_bytes_moved(&step));
+        else if (step.kind == STEP_TRANSFER || step.kind == STEP_COMBINE)
+            bytes_print(&text, "  %s #%" PRId64 ": %" PRId64 " bytes\n",
+                        step.kind == STEP_COMBINE ? "combine" : transfers[step.transfer], step.buffers->id,
+                        step_bytes_moved(&step));
     if (text.size)
         fprintf(stderr, "phorus: plan %" PRId64 " on %" PRId64 " rank%s, %s (%s)\n%s", runtime.counters.plans,
                 comm_size(), comm_size() == 1 ? "" : "s", runtime.backend->name, runtime.backend->description,

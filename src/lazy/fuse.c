@@ -47,7 +47,7 @@ static bool reads_file(const Node *node)
 static bool suits(const Group *group, const Node *node)
 {
     const StageLimits *limits = &runtime.backend->limits;
-    if (!shape_same_grid(group->grid, node->shape))
+    if (group->routine || !shape_same_grid(group->grid, node->shape))
         return false;
     if (node->op == OP_FFT_CONVOLVE)
         return group->bank && same_bank(group->bank, node) && group->filters < BANK_FILTERS;
@@ -98,12 +98,27 @@ static bool try_group(Planner *planner, Entry *entry, int32_t index)
         return false;
     if (in_group(planner, node->input[0], index) && op_is_window(node->op))
         return widen_margins(group, entry, entry_of(planner, node->input[0]));
-    for (int k = 0; k < 3; k++)
+    for (int k = 0; node->input[k]; k++)
         if (in_group(planner, node->input[k], index)) {
             entry->reach_x = (int16_t)max64(entry->reach_x, entry_of(planner, node->input[k])->reach_x);
             entry->reach_y = (int16_t)max64(entry->reach_y, entry_of(planner, node->input[k])->reach_y);
         }
     return true;
+}
+
+/* A routine has a group of its own, which all its results share. */
+static int32_t group_of_routine(Planner *planner, const Node *node)
+{
+    for (const Node *other = node->sibling; other != node; other = other->sibling)
+        if (other->entry != NONE && entry_of(planner, other)->group != NONE)
+            return entry_of(planner, other)->group;
+    const Launch *launch = node->parameters;
+    ARRAY_PUSH(planner->groups,
+               (Group){.grid = {launch->width, launch->height, launch->bands, node->shape.type},
+                       .first = NONE,
+                       .sole_reader = NONE,
+                       .routine = node});
+    return (int32_t)planner->groups.count - 1;
 }
 
 /* The newest group is tried first, so that values do not wait long in buffers. */
@@ -159,7 +174,7 @@ static void add_to_group(Planner *planner, int32_t index)
 {
     Entry *entry = &planner->entries.items[index];
     const Node *node = entry->node;
-    entry->group = choose_group(planner, entry);
+    entry->group = node->op == OP_ROUTINE ? group_of_routine(planner, node) : choose_group(planner, entry);
     Group *group = &planner->groups.items[entry->group];
     *(group->first == NONE ? &group->first : &planner->entries.items[group->last].next_in_group) = index;
     group->last = index;

@@ -38,7 +38,7 @@ static void use_buffer(Lowering *lowering, const Node *node, Instruction *instru
     Entry *entry = local_entry(lowering, node);
     if (entry->slot == NONE) {
         entry->slot = (int32_t)lowering->out->buffers.count;
-        ARRAY_PUSH(lowering->out->buffers, node->entry);
+        ARRAY_PUSH(lowering->out->buffers, (Slot){.entry = node->entry, .shape = node->shape});
     }
     instruction->buffer = entry->slot;
     instruction->band = node->shape.bands == 1 ? 0 : NONE;
@@ -117,11 +117,43 @@ static void set_margins(Lowered *lowered)
     }
 }
 
+static void lower_routine(Lowering *lowering, const Node *node)
+{
+    const Launch *launch = node->parameters;
+    Lowered *out = lowering->out;
+    bytes_append(&out->constants, launch, (size_t)node->parameter_bytes);
+    for (int k = 0; k < launch->inputs; k++) {
+        Instruction input = instruction_for(OP_INPUT, node->input[k]->shape.type);
+        use_buffer(lowering, node->input[k], &input);
+        input.parameters = (uint32_t)((const char *)&launch_reaches(launch)[k] - (const char *)launch);
+        ARRAY_PUSH(out->code, input);
+    }
+    for (int k = 0; k < launch->outputs; k++) {
+        const Yield *yield = &launch_yields(launch)[k];
+        Instruction output = instruction_for(OP_OUTPUT, (ph_type)yield->type);
+        output.parameters = (uint32_t)((const char *)yield - (const char *)launch);
+        const Node *result = node;
+        while (((const Launch *)result->parameters)->result != k && result->sibling != node)
+            result = result->sibling;
+        if (((const Launch *)result->parameters)->result == k && result->entry != NONE) {
+            use_buffer(lowering, result, &output);
+        } else {
+            output.buffer = (int32_t)out->buffers.count;
+            ARRAY_PUSH(out->buffers, (Slot){.entry = NONE, .shape = yield_shape(yield)});
+        }
+        ARRAY_PUSH(out->code, output);
+    }
+}
+
 void planner_lower(Planner *planner, int32_t group, Lowered *lowered)
 {
     Lowering lowering = {.planner = planner, .group = group, .out = lowered};
     lowered->code.count = lowered->buffers.count = 0;
     lowered->constants.size = 0;
+    if (planner->groups.items[group].routine) {
+        lower_routine(&lowering, planner->groups.items[group].routine);
+        return;
+    }
     for (int32_t i = planner->groups.items[group].first; i != NONE;
          i = planner->entries.items[i].next_in_group)
         lower_node(&lowering, planner->entries.items[i].node);

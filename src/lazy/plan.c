@@ -1,5 +1,7 @@
 #include "lazy/plan.h"
 
+#include "comm/comm.h"
+
 #include <string.h>
 
 static void append_array(Bytes *plan, const void *items, int64_t count, size_t size)
@@ -34,12 +36,14 @@ bool plan_next(const Bytes *plan, size_t *offset, Step *step)
     step->pieces = take_array(plan, offset, step->piece_count, sizeof *step->pieces);
     step->stage.code = take_array(plan, offset, step->stage.length, sizeof *step->stage.code);
     step->stage.constants = step->text = take_array(plan, offset, step->text_bytes, 1);
+    step->stage.routine = step->stage.routine ? routine_find(stage_launch(&step->stage)->name) : NULL;
     return true;
 }
 
 int64_t step_bytes_moved(const Step *step)
 {
-    int64_t bytes = 0;
+    int64_t bytes =
+        step->kind == STEP_COMBINE ? 2 * (comm_size() - 1) * shape_bytes(step->buffers->shape) : 0;
     for (int64_t i = 0; i < step->piece_count; i++)
         bytes += range_length(step->pieces[i].rows) * shape_pitch(step->buffers->shape) *
                  step->buffers->shape.bands;

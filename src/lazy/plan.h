@@ -9,6 +9,7 @@ typedef enum {
     STEP_STAGE,    /* each rank does its Work on the buffers */
     STEP_READ,     /* each rank reads its Work's rows of a file into the buffer */
     STEP_TRANSFER, /* the pieces of the buffer move between ranks */
+    STEP_COMBINE,  /* the ranks' whole copies of the buffer are combined, and each gets the result */
     STEP_RELEASE,  /* the buffers are freed */
     STEP_RECALL,   /* the buffers are freed everywhere but in the driver's host memory */
     STEP_PROBE,    /* fails on a rank that does not see the file */
@@ -36,6 +37,7 @@ typedef struct {
 typedef struct {
     StepKind kind;
     TransferKind transfer;
+    Combine combine;
     Stage stage;
     uint64_t stamp; /* of the file */
     int64_t first_band;

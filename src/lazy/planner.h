@@ -34,6 +34,7 @@ typedef struct {
     Shape grid;
     int32_t first, last; /* entries */
     const Node *bank;    /* its first node, if that is an FFT convolution */
+    const Node *routine; /* its first node, if that is a routine's result */
     const Node *warp;    /* one of its warps, which all have the same geometry */
     int64_t operations, filters, extended_bytes, reach_x, reach_y;
     int64_t file_bytes; /* that it is the first to read */
@@ -58,9 +59,15 @@ static inline Entry *entry_of(const Planner *planner, const Node *node)
 void planner_collect(Planner *planner, Node *const *roots, int64_t count);
 void planner_fuse(Planner *planner);
 
+/* One of a stage's buffers. */
+typedef struct {
+    int32_t entry; /* NONE for a routine's output that nobody wants */
+    Shape shape;
+} Slot;
+
 typedef struct {
     ARRAY(Instruction) code;
-    ARRAY(int32_t) buffers; /* their entries */
+    ARRAY(Slot) buffers;
     Bytes constants;
 } Lowered;
 

@@ -14,7 +14,8 @@ typedef struct {
 
 static Entry *buffer_entry(const Schedule *schedule, int64_t slot)
 {
-    return &schedule->planner->entries.items[schedule->lowered.buffers.items[slot]];
+    int32_t entry = schedule->lowered.buffers.items[slot].entry;
+    return entry == NONE ? NULL : &schedule->planner->entries.items[entry];
 }
 
 /* Between them the ranks read every row, so that later needs are met without decoding the file again. */
@@ -67,14 +68,16 @@ static void share_by_footprint(Schedule *schedule, const Group *group)
 static void share_rows(Schedule *schedule, const Group *group, const Stage *stage)
 {
     const Placement *followed = NULL;
-    for (int64_t i = 0; !followed && !group->bank && !group->reads_culled && i < stage->length; i++) {
+    int64_t granule = stage_granule(stage);
+    for (int64_t i = 0; !followed && granule == 1 && !group->reads_culled && i < stage->length; i++) {
         const Instruction *instruction = &stage->code[i];
         bool same_rows =
-            instruction->buffer != NONE && (instruction->op == OP_LOAD || instruction->op == OP_EXTEND);
+            instruction->buffer != NONE &&
+            (instruction->op == OP_LOAD || instruction->op == OP_EXTEND || instruction->op == OP_INPUT);
         const Placement *input = same_rows ? buffer_entry(schedule, instruction->buffer)->placement : NULL;
-        followed = input && input->partitioned ? input : NULL;
+        followed =
+            input && input->partitioned && input->buffer.shape.height == group->grid.height ? input : NULL;
     }
-    int64_t granule = group->bank ? fft_step(stage->fft_margin) : 1;
     for (int64_t rank = 0; rank < comm_size(); rank++)
         schedule->works[rank] =
             (Work){.rows = followed ? followed->rank[rank].made
@@ -86,13 +89,15 @@ static void provide_inputs(Schedule *schedule, int32_t group, const Stage *stage
     int64_t ranks = comm_size();
     Range *needed = NEW(Range, schedule->lowered.buffers.count * ranks);
     for (const Instruction *use = stage->code; use < stage->code + stage->length; use++)
-        for (int64_t rank = 0; use->buffer != NONE && use->op != OP_STORE && rank < ranks; rank++) {
+        for (int64_t rank = 0; use->buffer != NONE && !instruction_writes(use) && rank < ranks; rank++) {
             int64_t height = buffer_entry(schedule, use->buffer)->node->shape.height;
             Range *rows = &needed[use->buffer * ranks + rank];
-            *rows = range_hull(*rows, stage_rows_read(stage, use, schedule->works[rank].rows, height));
+            *rows = range_hull(*rows, stage_rows_used(stage, use, schedule->works[rank].rows, height));
         }
     for (int64_t slot = 0; slot < schedule->lowered.buffers.count; slot++) {
         Entry *entry = buffer_entry(schedule, slot);
+        if (!entry)
+            continue;
         bool made_for_this = entry->group != NONE && schedule->planner->groups.items[entry->group].cullable;
         if (entry->group != group && !made_for_this)
             provide(schedule, entry, &needed[slot * ranks], false);
@@ -109,28 +114,43 @@ static void append_on_names(Schedule *schedule, StepKind kind)
     schedule->names.count = 0;
 }
 
+static void place_outputs(Schedule *schedule, const Group *group, const Stage *stage)
+{
+    for (const Instruction *use = stage->code; use < stage->code + stage->length; use++) {
+        Entry *entry = instruction_writes(use) ? buffer_entry(schedule, use->buffer) : NULL;
+        if (!entry)
+            continue;
+        bool combined = stage_combines(stage, use) != COMBINE_NONE;
+        entry->placement = placement_new(entry->node->shape);
+        entry->placement->partitioned = !group->cullable && !combined;
+        for (int64_t rank = 0; rank < comm_size(); rank++) {
+            Range rows = stage_rows_used(stage, use, schedule->works[rank].rows, entry->node->shape.height);
+            entry->placement->rank[rank] = (Holding){rows, combined ? (Range){0, 0} : rows};
+        }
+    }
+}
+
 static void schedule_group(Schedule *schedule, int32_t index)
 {
     const Group *group = &schedule->planner->groups.items[index];
     Lowered *lowered = &schedule->lowered;
     planner_lower(schedule->planner, index, lowered);
-    Stage stage = {group->grid, group->bank ? ((const Filter *)group->bank->parameters)->fft_margin : 0,
-                   lowered->code.items, lowered->code.count, lowered->constants.data};
+    Stage stage = {group->grid,
+                   group->bank ? ((const Filter *)group->bank->parameters)->fft_margin : 0,
+                   lowered->code.items,
+                   lowered->code.count,
+                   lowered->constants.data,
+                   group->routine ? routine_find(lowered->constants.data) : NULL};
     if (group->cullable)
         share_by_footprint(schedule, group);
     else
         share_rows(schedule, group, &stage);
     provide_inputs(schedule, index, &stage);
+    place_outputs(schedule, group, &stage);
     for (int64_t slot = 0; slot < lowered->buffers.count; slot++) {
-        Entry *entry = buffer_entry(schedule, slot);
-        if (entry->group == index) {
-            entry->placement = placement_new(entry->node->shape);
-            entry->placement->partitioned = !group->cullable;
-            for (int64_t rank = 0; rank < comm_size(); rank++)
-                entry->placement->rank[rank] =
-                    (Holding){schedule->works[rank].rows, schedule->works[rank].rows};
-        }
-        ARRAY_PUSH(schedule->names, entry->placement->buffer);
+        const Entry *entry = buffer_entry(schedule, slot);
+        ARRAY_PUSH(schedule->names,
+                   entry ? entry->placement->buffer : (BufferName){NONE, lowered->buffers.items[slot].shape});
     }
     plan_append(schedule->plan, &(Step){.kind = STEP_STAGE,
                                         .stage = stage,
@@ -140,10 +160,16 @@ static void schedule_group(Schedule *schedule, int32_t index)
                                         .work_count = comm_size(),
                                         .text = stage.constants,
                                         .text_bytes = (int64_t)lowered->constants.size});
+    for (const Instruction *use = stage.code; comm_size() > 1 && use < stage.code + stage.length; use++)
+        if (stage_combines(&stage, use) && buffer_entry(schedule, use->buffer))
+            plan_append(schedule->plan, &(Step){.kind = STEP_COMBINE,
+                                                .combine = stage_combines(&stage, use),
+                                                .buffers = &schedule->names.items[use->buffer],
+                                                .buffer_count = 1});
     schedule->names.count = 0;
     for (int64_t slot = 0; slot < lowered->buffers.count; slot++) {
         const Entry *entry = buffer_entry(schedule, slot);
-        if (entry->last_reader == index && !entry->keep)
+        if (entry && (entry->last_reader == index || entry->last_reader == NONE) && !entry->keep)
             ARRAY_PUSH(schedule->names, entry->placement->buffer);
     }
     append_on_names(schedule, STEP_RELEASE);

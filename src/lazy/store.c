@@ -27,7 +27,7 @@ bool store_only_on_device(int64_t id)
            !buffers.items[id].copy[SIDE_HOST].data;
 }
 
-static void drop(View *copy, Side side)
+void store_free(View *copy, Side side)
 {
     if (side == SIDE_HOST)
         pages_release(copy->data);
@@ -36,11 +36,11 @@ static void drop(View *copy, Side side)
     copy->data = NULL;
 }
 
-static bool allocate(View *view, Shape shape, Range rows, Side side, Fault *fault)
+bool store_allocate(Shape shape, Range rows, Side side, View *view, Fault *fault)
 {
     if (comm_size() > 1)
         rows = range_meet(range_grow(rows, HALO_ROOM), (Range){0, shape.height});
-    *view = (View){NULL, shape, rows, shape_pitch(shape), shape_pitch(shape) * range_length(rows)};
+    *view = view_packed(NULL, shape, rows);
     size_t bytes = (size_t)(view->band_pitch * shape.bands);
     view->data = side == SIDE_HOST ? pages_allocate(bytes, fault) : runtime.backend->allocate(bytes, fault);
     return view->data != NULL;
@@ -78,18 +78,18 @@ bool store_view(BufferName name, Side side, Range rows_to_write, View *view, Fau
     if (!copy->data || !range_covers(copy->rows, rows)) {
         View fresh;
         Side from = copy->data ? side : other;
-        if (!allocate(&fresh, name.shape, rows, side, fault))
+        if (!store_allocate(name.shape, rows, side, &fresh, fault))
             return false;
         if (!range_empty(buffer->rows) &&
             !copy_rows(&fresh, side, &buffer->copy[from], from, buffer->rows, fault)) {
-            drop(&fresh, side);
+            store_free(&fresh, side);
             return false;
         }
-        drop(copy, side);
+        store_free(copy, side);
         *copy = fresh;
     }
     if (!range_empty(rows_to_write))
-        drop(&buffer->copy[other], other);
+        store_free(&buffer->copy[other], other);
     buffer->rows = rows;
     *view = *copy;
     return true;
@@ -98,7 +98,7 @@ bool store_view(BufferName name, Side side, Range rows_to_write, View *view, Fau
 void store_drop_device_copy(int64_t id)
 {
     if (id < buffers.count)
-        drop(&buffers.items[id].copy[SIDE_DEVICE], SIDE_DEVICE);
+        store_free(&buffers.items[id].copy[SIDE_DEVICE], SIDE_DEVICE);
 }
 
 void store_release(int64_t id)
@@ -106,7 +106,7 @@ void store_release(int64_t id)
     if (id >= buffers.count)
         return;
     store_drop_device_copy(id);
-    drop(&buffers.items[id].copy[SIDE_HOST], SIDE_HOST);
+    store_free(&buffers.items[id].copy[SIDE_HOST], SIDE_HOST);
     buffers.items[id].rows = (Range){0, 0};
 }
 

@@ -15,6 +15,10 @@ bool store_only_on_device(int64_t id);
 /* Brings the buffer to one side, and makes room for `rows_to_write`. Writing drops the other side's copy. */
 bool store_view(BufferName name, Side side, Range rows_to_write, View *view, Fault *fault);
 
+/* Memory for rows that have no name. */
+bool store_allocate(Shape shape, Range rows, Side side, View *view, Fault *fault);
+void store_free(View *copy, Side side);
+
 /* A buffer that this rank does not hold is ignored. */
 void store_release(int64_t id);
 void store_drop_device_copy(int64_t id);

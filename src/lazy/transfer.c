@@ -80,3 +80,14 @@ TransferOutcome transfer_run(const Step *step, bool ok, Fault *fault)
     ARRAY_FREE(exchange.on_device);
     return outcome;
 }
+
+TransferOutcome transfer_combine(const Step *step, bool ok, Fault *fault)
+{
+    Shape shape = step->buffers->shape;
+    View view = {0};
+    if (!comm_agree(ok && store_view(*step->buffers, SIDE_HOST, (Range){0, shape.height}, &view, fault),
+                    fault))
+        return TRANSFER_CANCELLED;
+    comm_combine(view.data, shape_bytes(shape) / type_size(shape.type), shape.type, step->combine);
+    return TRANSFER_DONE;
+}

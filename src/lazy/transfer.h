@@ -13,4 +13,7 @@ typedef enum {
 /* Every rank must call, even one that has already failed: `ok` says whether it has not. */
 TransferOutcome transfer_run(const Step *step, bool ok, Fault *fault);
 
+/* Likewise for a STEP_COMBINE. */
+TransferOutcome transfer_combine(const Step *step, bool ok, Fault *fault);
+
 #endif

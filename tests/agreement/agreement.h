@@ -12,6 +12,7 @@ Grid agreed(ph_image image, const char *what);
 void add_table(TCase *tests, const TTest *test, int first, int end);
 
 void add_pixel_tests(TCase *tests);
+void add_stack_tests(TCase *tests);
 void add_reduction_tests(TCase *tests);
 void add_filter_tests(TCase *tests);
 void add_rotation_tests(TCase *tests);

@@ -63,6 +63,7 @@ static void add_tests(TCase *tests)
 #endif
     digests = fopen(digest_path, recording ? "w" : "r");
     add_pixel_tests(tests);
+    add_stack_tests(tests);
     add_reduction_tests(tests);
     add_filter_tests(tests);
     add_rotation_tests(tests);

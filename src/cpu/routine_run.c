@@ -1,0 +1,89 @@
+#include "cpu/routine_run.h"
+
+#include "core/pages.h"
+
+#include <omp.h>
+
+/* A thread combines into a copy of its own, unless that is too large to stay in cache. */
+enum { LARGEST_PRIVATE_COPY = 2 << 20 };
+
+static bool is_private(const Yield *yield)
+{
+    return yield->combine && shape_bytes(yield_shape(yield)) <= LARGEST_PRIVATE_COPY;
+}
+
+static int64_t bytes_for_a_thread(const Launch *launch)
+{
+    int64_t bytes = round_up(launch->cpu_scratch, 64);
+    for (const Yield *yield = launch_yields(launch); yield < launch_yields(launch) + launch->outputs; yield++)
+        bytes += is_private(yield) ? shape_bytes(yield_shape(yield)) : 0;
+    return bytes;
+}
+
+static void run_tiles(const Stage *stage, ph_kernel_function *function, const ph_kernel_call *call,
+                      Range rows)
+{
+    TileSize size = stage_launch(stage)->cpu_tile;
+    int64_t across = divide_up(stage->grid.width, size.width);
+    int64_t tiles = across * divide_up(range_length(rows), size.height);
+#pragma omp for schedule(dynamic) nowait
+    for (int64_t job = 0; job < tiles * stage->grid.bands; job++) {
+        int64_t x = job % across * size.width;
+        int64_t y = rows.begin + job % tiles / across * size.height;
+        function(call, (ph_kernel_tile){(int)x, (int)y, (int)min64(x + size.width, stage->grid.width),
+                                        (int)min64(y + size.height, rows.end), (int)(job / tiles)});
+    }
+}
+
+static void run_thread(const Stage *stage, ph_kernel_function *function, Range rows, const View *buffers,
+                       char *memory)
+{
+    const Launch *launch = stage_launch(stage);
+    const Yield *yields = launch_yields(launch);
+    ph_kernel_image *images = stage_images(stage, buffers);
+    ph_kernel_image *outputs = images + launch->inputs;
+    View *copies = NEW(View, launch->outputs);
+    char *next = memory + round_up(launch->cpu_scratch, 64);
+    for (int k = 0; k < launch->outputs; k++) {
+        if (!is_private(&yields[k]))
+            continue;
+        Shape shape = yield_shape(&yields[k]);
+        copies[k] = view_packed(next, shape, (Range){0, shape.height});
+        combine_start((Combine)yields[k].combine, shape.type, next,
+                      shape_bytes(shape) / type_size(shape.type));
+        outputs[k] = view_as_image(&copies[k]);
+        next += shape_bytes(shape);
+    }
+    ph_kernel_call call = routine_call(launch);
+    call.inputs = images;
+    call.outputs = outputs;
+    call.parameters = launch_parameters(launch);
+    call.scratch = memory;
+    run_tiles(stage, function, &call, rows);
+    for (int k = 0; k < launch->outputs; k++) {
+        Shape shape = copies[k].shape;
+#pragma omp critical(phorus_combine)
+        if (copies[k].data)
+            combine_samples((Combine)yields[k].combine, shape.type,
+                            buffers[stage->code[launch->inputs + k].buffer].data, copies[k].data,
+                            shape_bytes(shape) / type_size(shape.type));
+    }
+    free(copies);
+    free(images);
+}
+
+bool routine_run(const Stage *stage, Range rows, const View *buffers, int simd_level, int64_t threads,
+                 Fault *fault)
+{
+    const Launch *launch = stage_launch(stage);
+    threads = min64(threads, divide_up(launch->width, launch->cpu_tile.width) *
+                                 divide_up(range_length(rows), launch->cpu_tile.height) * launch->bands);
+    int64_t each = bytes_for_a_thread(launch);
+    char *memory = pages_allocate((size_t)(each * threads), fault);
+    if (!memory)
+        return false;
+#pragma omp parallel num_threads((int)threads)
+    run_thread(stage, stage->routine->cpu[simd_level], rows, buffers, memory + each * omp_get_thread_num());
+    pages_release(memory);
+    return true;
+}

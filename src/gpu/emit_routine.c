@@ -1,0 +1,85 @@
+#include "gpu/emit_routine.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { NAMED_TYPES = 4, PARAMETER_BYTES = 4096 };
+
+/* The start of the arguments. The source below declares the same. */
+typedef struct {
+    ph_kernel_call call;
+    int tile_width, tile_height, first_row, end_row;
+    unsigned across, tiles;
+} Grid;
+
+static void print_types(Bytes *source, const char *prefix, const Instruction *code, int64_t count)
+{
+    for (int64_t k = 0; k < NAMED_TYPES; k++)
+        bytes_print(source, "using %s%" PRId64 " = %s;\n", prefix, k,
+                    type_name(k < count ? code[k].type : PH_U8));
+}
+
+static void print_source(Kernel *kernel, const Stage *stage, size_t images, size_t parameters)
+{
+    const Launch *launch = stage_launch(stage);
+    Bytes *source = &kernel->source;
+    const char *function = stage->routine->source ? "ph_kernel_run" : strchr(launch->name, '.') + 1;
+    bytes_print(source, "#include \"common.cuh\"\nenum { THREADS = %" PRId64 ", VARIANT = %d };\n",
+                kernel->threads, launch->variant);
+    print_types(source, "In", stage->code, launch->inputs);
+    print_types(source, "Out", stage->code + launch->inputs, launch->outputs);
+    bytes_print(source, "#include \"gpu/routines/common.cuh\"\n");
+    if (stage->routine->source)
+        bytes_print(source, "#include <phorus/kernel_body.h>\n%s\n#include \"gpu/routines/user.cuh\"\n",
+                    stage->routine->source);
+    else
+        bytes_print(source, "#include \"gpu/routines/%.*s.cuh\"\n", (int)(function - 1 - launch->name),
+                    launch->name);
+
+    /* By address, the size need not be in the source, so that tables of any length share a kernel. */
+    bytes_print(
+        source,
+        "struct PhGrid { Call call; int width, height, first_row, end_row; u32 across, tiles; };\n"
+        "struct PhArguments { u64 words[%zu]; };\n"
+        "extern \"C\" __global__ void __launch_bounds__(THREADS) stage(%s)\n{\n"
+        "const char *arguments = (const char *)&block;\nconst PhGrid &grid = ARGUMENT(PhGrid, 0);\n"
+        "Call call = grid.call;\ncall.inputs = &ARGUMENT(Image, %zu);\n"
+        "call.outputs = call.inputs + %d;\ncall.parameters = arguments + %zu;\n"
+        "const u32 tile = blockIdx.x %% grid.tiles;\n"
+        "const int x = tile %% grid.across * grid.width, y = grid.first_row + tile / grid.across * "
+        "grid.height;\n"
+        "%s(call, Tile{x, y, x + min(grid.width, call.width - x), y + min(grid.height, grid.end_row - y), "
+        "int(blockIdx.x / grid.tiles)});\n}\n",
+        kernel->arguments_by_value ? kernel->arguments.size / 8 : 1,
+        kernel->arguments_by_value ? "const __grid_constant__ PhArguments block"
+                                   : "const PhArguments &__restrict__ block",
+        images, launch->inputs, parameters, function);
+}
+
+Kernel emit_routine(const Task *task, int phase)
+{
+    const Stage *stage = task->stage;
+    const Launch *launch = stage_launch(stage);
+    Range rows = task->work->rows;
+    TileSize size = launch->gpu_tile[phase];
+    int64_t across = divide_up(launch->width, size.width);
+    int64_t tiles = across * divide_up(range_length(rows), size.height);
+    Kernel kernel = {.blocks = tiles * launch->bands,
+                     .threads = launch->gpu_threads ? launch->gpu_threads : 256,
+                     .shared_bytes = launch->gpu_shared};
+    Grid grid = {routine_call(launch), size.width,       size.height,    (int)rows.begin,
+                 (int)rows.end,        (unsigned)across, (unsigned)tiles};
+    grid.call.phase = phase;
+    bytes_append(&kernel.arguments, &grid, sizeof grid);
+
+    ph_kernel_image *images = stage_images(stage, task->buffers);
+    size_t images_at = bytes_append(&kernel.arguments, images, (size_t)stage->length * sizeof *images);
+    free(images);
+    size_t parameters_at =
+        bytes_append(&kernel.arguments, launch_parameters(launch), (size_t)launch->parameter_bytes);
+    size_t used = bytes_append(&kernel.arguments, NULL, 0);
+    bytes_append(&kernel.arguments, NULL, (size_t)round_up((int64_t)used, 1024) - used);
+    kernel.arguments_by_value = kernel.arguments.size <= PARAMETER_BYTES;
+    print_source(&kernel, stage, images_at, parameters_at);
+    return kernel;
+}
