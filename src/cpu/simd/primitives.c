@@ -7,6 +7,7 @@
 #include "cpu/simd/fft.inc"
 #include "cpu/simd/pixel.inc"
 #include "cpu/simd/real.inc"
+#include "cpu/simd/warp.inc"
 
 const Primitives PRIMITIVES = {
     .name = PRIMITIVES_NAME,
