@@ -10,8 +10,10 @@
 #include <gdal.h>
 #include <gdal_utils.h>
 #include <pthread.h>
+#include <signal.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 enum { WIDTH = 301, HEIGHT = 83, THREADS = 4 };
@@ -298,20 +300,56 @@ START_TEST(a_direct_file_is_what_gdal_would_write)
 }
 END_TEST
 
+static long long bytes_written(void)
+{
+    char text[512] = {0};
+    FILE *file = fopen("/proc/self/io", "r");
+    ck_assert(file && fread(text, 1, sizeof text - 1, file) > 0 && fclose(file) == 0);
+    return strtoll(strstr(text, "wchar:") + strlen("wchar:"), NULL, 10);
+}
+
 START_TEST(preparing_leaves_the_pixels_unwritten)
 {
     Destination destination = {scratch_path(_i ? "hollow.bsq" : "hollow.tif")};
-    Picture picture = {.pixels.shape = {40000, 30000, 1, PH_F32}, .has_nodata = true, .nodata = NAN};
+    Picture picture = {.pixels.shape = {4000, 3000, 1, PH_F32}, .has_nodata = true, .nodata = NAN};
     Bytes layout = {0};
+    long long before = bytes_written();
     Output *output = output_prepare(&destination, &picture, &layout, &fault);
     ck_assert_msg(output && output_publish(output, &fault), "%s", fault.message);
     struct stat status;
-    ck_assert(stat(destination.path, &status) == 0 && status.st_size >= 4800000000 &&
-              status.st_blocks < 20000);
+    ck_assert(stat(destination.path, &status) == 0 && status.st_size >= 48000000);
+    ck_assert_int_lt(bytes_written() - before, 500000);
     output_free(output);
     bytes_free(&layout);
     destination.creation_options = (const char *[]){"COMPRESS=LZW", NULL};
     ck_assert(!output_is_direct(&destination, &picture));
+}
+END_TEST
+
+static void leave_in_good_order(int number)
+{
+    exit(number); /* NOLINT(bugprone-signal-handler,cert-sig30-c): as programs do */
+}
+
+START_TEST(a_signal_removes_the_hidden_folder)
+{
+    int number = _i % 2 ? SIGINT : SIGTERM;
+    bool handled = _i >= 2;
+    const char *folder = scratch_path("interrupted");
+    ck_assert_int_eq(mkdir(folder, 0700), 0);
+    fflush(stdout);
+    pid_t child = fork();
+    if (!child) {
+        signal(number, handled ? leave_in_good_order : SIG_DFL);
+        Destination destination = {scratch_path("interrupted/a.bsq")};
+        if (output_prepare(&destination, &(Picture){.pixels.shape = {9, 9, 1, PH_U8}}, &(Bytes){0}, &fault))
+            raise(number);
+        _exit(0);
+    }
+    int status = 0;
+    ck_assert_int_eq(waitpid(child, &status, 0), child);
+    ck_assert_int_eq(handled ? WEXITSTATUS(status) : WTERMSIG(status), number);
+    ck_assert_int_eq(rmdir(folder), 0);
 }
 END_TEST
 
@@ -323,6 +361,7 @@ static void add_tests(TCase *tests)
     tcase_add_loop_test(tests, readers_may_outnumber_descriptors, 0, 2);
     tcase_add_loop_test(tests, a_direct_file_is_what_gdal_would_write, 0, 3 * LENGTH(direct));
     tcase_add_loop_test(tests, preparing_leaves_the_pixels_unwritten, 0, 2);
+    tcase_add_loop_test(tests, a_signal_removes_the_hidden_folder, 0, 4);
 }
 
 int main(void)

@@ -1,5 +1,6 @@
 #include "io/encode.h"
 
+#include "core/settings.h"
 #include "io/describe.h"
 
 #include <string.h>
@@ -104,6 +105,17 @@ static char **with_default(char **options, const char *name, const char *value)
     return CSLFetchNameValue(options, name) ? options : CSLSetNameValue(options, name, value);
 }
 
+static char **with_compression_defaults(char **options, int most_threads)
+{
+    Settings settings = {0};
+    Fault ignored;
+    settings_read(&settings, &ignored);
+    settings_share_host(&settings, 1, 1);
+    /* GDAL cannot know how large the file will be, and by default hopes for the best. */
+    options = with_default(options, "BIGTIFF", "IF_SAFER");
+    return with_default(options, "NUM_THREADS", CPLSPrintf("%d", (int)min64(settings.threads, most_threads)));
+}
+
 static char **default_options(const char *driver, const char *path, ph_type type, char **options)
 {
     const char *extension = CPLGetExtension(path);
@@ -114,6 +126,10 @@ static char **default_options(const char *driver, const char *path, ph_type type
                                EQUAL(extension, "bil")   ? "BIL"
                                : EQUAL(extension, "bip") ? "BIP"
                                                          : "BSQ");
+    if (EQUAL(driver, "GTiff") && !EQUAL(CSLFetchNameValueDef(options, "COMPRESS", "NONE"), "NONE"))
+        options = with_compression_defaults(options, 16);
+    if (EQUAL(driver, "COG")) /* each thread takes tens of megabytes to make overviews */
+        options = with_compression_defaults(options, 2);
     if (EQUAL(driver, "JP2OpenJPEG") && !CSLFetchNameValue(options, "QUALITY"))
         options = with_default(with_default(options, "REVERSIBLE", "YES"), "QUALITY", "100");
     if (EQUAL(driver, "WEBP") && !CSLFetchNameValue(options, "QUALITY"))
@@ -179,6 +195,15 @@ static GDALDatasetH create_hollow(GDALDriverH driver, const char *path, char **o
     return dataset;
 }
 
+/* GDAL's cache must hold a few tiles of all bands, or compressed ones would be written twice. */
+static int64_t cache_needed(Shape shape, char **options)
+{
+    int64_t side = max64(CPLAtoGIntBig(CSLFetchNameValueDef(options, "BLOCKSIZE", "0")),
+                         CPLAtoGIntBig(CSLFetchNameValueDef(options, "BLOCKYSIZE", "0")));
+    side = min64(max64(side, 512), 8192);
+    return 2 * side * side * shape.bands * type_size(shape.type);
+}
+
 bool encode_is_direct(GDALDriverH driver, char **creation_options, const Picture *picture)
 {
     static const char *const harmless[] = {
@@ -199,6 +224,8 @@ bool encode(GDALDriverH driver, const char *path, char **creation_options, const
 {
     const char *name = GDALGetDriverShortName(driver);
     char **options = default_options(name, path, picture->pixels.shape.type, CSLDuplicate(creation_options));
+    int64_t cache = cache_needed(picture->pixels.shape, options);
+    gdal_claim_cache(cache);
     GDALDatasetH source = hollow ? NULL : wrap(picture);
     GDALDatasetH written = hollow   ? create_hollow(driver, path, options, picture)
                            : source ? GDALCreateCopy(driver, path, source, FALSE, options, NULL, NULL)
@@ -212,6 +239,7 @@ bool encode(GDALDriverH driver, const char *path, char **creation_options, const
         GDALClose(written);
     if (source)
         GDALClose(source);
+    gdal_claim_cache(-cache);
     CSLDestroy(options);
     if (!written || gdal_error()) /* a full disk may show only while closing */
         return FAIL(fault, "%s", gdal_reason());

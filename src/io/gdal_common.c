@@ -55,6 +55,20 @@ void gdal_leave(void)
     CPLPopErrorHandler();
 }
 
+void gdal_claim_cache(int64_t bytes)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static int64_t claimed;
+    static int64_t usual;
+    pthread_mutex_lock(&lock);
+    if (!claimed)
+        usual = GDALGetCacheMax64();
+    claimed += bytes;
+    if (!CPLGetConfigOption("GDAL_CACHEMAX", NULL))
+        GDALSetCacheMax64(claimed ? min64(usual, claimed + (16 << 20)) : usual);
+    pthread_mutex_unlock(&lock);
+}
+
 bool gdal_driver_among(GDALDatasetH dataset, const char *names)
 {
     char **list = CSLTokenizeString(names);

@@ -18,6 +18,10 @@ const char *gdal_error(void);
 const char *gdal_reason(void);
 void gdal_forget_error(void);
 
+/* GDAL's cache may grow to a twentieth of the host's memory. While there are claims, it is held to their sum
+ * and a little more, unless the user has set GDAL_CACHEMAX. A negative claim withdraws one. */
+void gdal_claim_cache(int64_t bytes);
+
 /* `names` are separated by spaces. */
 bool gdal_driver_among(GDALDatasetH dataset, const char *names);
 

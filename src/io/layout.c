@@ -1,6 +1,7 @@
 #include "io/layout.h"
 
-#include <fcntl.h>
+#include "io/tiff_blocks.h"
+
 #include <inttypes.h>
 #include <string.h>
 #include <unistd.h>
@@ -48,46 +49,6 @@ static RawLayout envi_layout(GDALDatasetH dataset)
                            size > 1 && (envi_number(dataset, "byte_order", big_endian) != 0) != big_endian};
 }
 
-/* 0 if the file has no such block. */
-static int64_t tiff_block(GDALRasterBandH band, const char *what, int64_t column, int64_t row)
-{
-    char key[64];
-    snprintf(key, sizeof key, "BLOCK_%s_%d_%d", what, (int)column, (int)row);
-    const char *text = GDALGetMetadataItem(band, key, "TIFF");
-    return text ? CPLAtoGIntBig(text) : 0;
-}
-
-static uint64_t tiff_number(const unsigned char *bytes, int size, bool big)
-{
-    uint64_t number = 0;
-    for (int i = 0; i < size; i++)
-        number = number << 8 | bytes[big ? i : size - 1 - i];
-    return number;
-}
-
-/* Reads what GDAL does not tell: the byte order, and whether the bits of each byte are reversed. */
-static bool tiff_has_plain_bytes(GDALRasterBandH band, const char *path, bool *big)
-{
-    enum { FILL_ORDER = 266, EARLY_TAGS = 12 }; /* tags are sorted */
-    unsigned char header[4] = {0};
-    unsigned char tags[8 + EARLY_TAGS * 20] = {0};
-    const char *directory = GDALGetMetadataItem(band, "IFD_OFFSET", "TIFF");
-    int descriptor = directory ? open(path, O_RDONLY | O_CLOEXEC) : -1;
-    if (descriptor < 0)
-        return false;
-    bool plain = pread(descriptor, header, sizeof header, 0) == sizeof header &&
-                 pread(descriptor, tags, sizeof tags, CPLAtoGIntBig(directory)) > 0;
-    close(descriptor);
-    *big = header[0] == 'M';
-    bool wide = tiff_number(header + 2, 2, *big) == 43;
-    for (int64_t i = 0; i < EARLY_TAGS; i++) {
-        const unsigned char *tag = tags + (wide ? 8 + 20 * i : 2 + 12 * i);
-        plain = plain &&
-                (tiff_number(tag, 2, *big) != FILL_ORDER || tiff_number(tag + (wide ? 12 : 8), 2, *big) == 1);
-    }
-    return plain;
-}
-
 int64_t layout_table_length(const RawLayout *layout, int64_t bands)
 {
     return (raw_interleaved(layout) ? 1 : bands) * layout->down * layout->across;
@@ -106,46 +67,44 @@ static void fit_steps(RawLayout *layout, const int64_t *table, int64_t length)
                                             i % layout->across * layout->across_step;
 }
 
+/* A sparse file leaves blocks out. */
+static bool all_present(const TiffBlocks *blocks, const RawLayout *layout, int64_t height)
+{
+    for (int64_t i = 0; i < blocks->count; i++) {
+        int64_t top = i / layout->across % layout->down * layout->block_height;
+        if (blocks->offsets[i] <= 0 ||
+            blocks->sizes[i] / layout->line_step < min64(layout->block_height, height - top))
+            return false;
+    }
+    return true;
+}
+
 static int64_t *tiff_layout(GDALDatasetH dataset, const char *path, RawLayout *result)
 {
-    GDALRasterBandH band = GDALGetRasterBand(dataset, 1);
-    bool big = false;
-    if (GDALGetMetadataItem(dataset, "COMPRESSION", "IMAGE_STRUCTURE") ||
-        GDALGetMetadataItem(dataset, "SOURCE_COLOR_SPACE", "IMAGE_STRUCTURE") ||
-        GDALGetMetadataItem(band, "NBITS", "IMAGE_STRUCTURE") || !tiff_has_plain_bytes(band, path, &big))
-        return NULL;
-    int width = 0;
-    int height = 0;
-    GDALGetBlockSize(band, &width, &height);
+    const char *directory = GDALGetMetadataItem(GDALGetRasterBand(dataset, 1), "IFD_OFFSET", "TIFF");
     int64_t size = sample_size(dataset);
-    RawLayout layout = {.sample_size = size,
-                        .block_width = width,
-                        .block_height = height,
-                        .across = divide_up(GDALGetRasterXSize(dataset), width),
-                        .down = divide_up(GDALGetRasterYSize(dataset), height),
-                        .pixel_step =
-                            size * (interleaved_by(dataset, "PIXEL") ? GDALGetRasterCount(dataset) : 1),
-                        .swapped = size > 1 && big != big_endian};
-    layout.line_step = layout.pixel_step * width;
-    if (tiff_block(band, "SIZE", 0, 0) != layout.line_step * height)
-        return NULL;
-    int64_t plane = layout.across * layout.down;
-    int64_t length = layout_table_length(&layout, GDALGetRasterCount(dataset));
-    int64_t *table = calloc((size_t)length, sizeof *table);
-    bool complete = table != NULL;
-    for (int64_t i = 0; complete && i < length; i++) {
-        band = GDALGetRasterBand(dataset, (int)(i / plane) + 1);
-        table[i] = tiff_block(band, "OFFSET", i % layout.across, i % plane / layout.across);
-        complete = table[i] > 0;
+    int64_t height = GDALGetRasterYSize(dataset);
+    int64_t bands = GDALGetRasterCount(dataset);
+    TiffBlocks blocks = {0};
+    int64_t *table = NULL;
+    if (directory && tiff_blocks_read(path, CPLAtoGIntBig(directory), size, &blocks)) {
+        RawLayout layout = {.sample_size = size,
+                            .block_width = blocks.width ? blocks.width : GDALGetRasterXSize(dataset),
+                            .block_height = min64(blocks.height, height),
+                            .pixel_step = size * (interleaved_by(dataset, "PIXEL") ? bands : 1),
+                            .swapped = size > 1 && blocks.big_endian != big_endian};
+        layout.across = divide_up(GDALGetRasterXSize(dataset), layout.block_width);
+        layout.down = divide_up(height, layout.block_height);
+        layout.line_step = layout.pixel_step * layout.block_width;
+        if (blocks.count == layout_table_length(&layout, bands) && all_present(&blocks, &layout, height)) {
+            fit_steps(&layout, blocks.offsets, blocks.count);
+            *result = layout;
+        }
+        if (layout.irregular)
+            table = memory_copy(blocks.offsets, (size_t)blocks.count * sizeof *table);
     }
-    if (complete) {
-        fit_steps(&layout, table, length);
-        *result = layout;
-    }
-    if (layout.irregular)
-        return table;
-    free(table);
-    return NULL;
+    tiff_blocks_free(&blocks);
+    return table;
 }
 
 int64_t *layout_find(GDALDatasetH dataset, const char *path, RawLayout *layout)
@@ -159,6 +118,11 @@ int64_t *layout_find(GDALDatasetH dataset, const char *path, RawLayout *layout)
     return gdal_driver_among(dataset, "GTiff") ? tiff_layout(dataset, path, layout) : NULL;
 }
 
+static bool has_strip(GDALRasterBandH band, int strip)
+{
+    return GDALGetMetadataItem(band, CPLSPrintf("BLOCK_OFFSET_0_%d", strip), "TIFF");
+}
+
 static int64_t block_rows(GDALDatasetH dataset, const char *path)
 {
     GDALRasterBandH band = GDALGetRasterBand(dataset, 1);
@@ -166,8 +130,8 @@ static int64_t block_rows(GDALDatasetH dataset, const char *path)
     int height = 0;
     GDALGetBlockSize(band, &width, &height);
     /* GDAL presents one large compressed strip as many of one row. */
-    bool one_strip = gdal_driver_among(dataset, "GTiff") && height == 1 && tiff_block(band, "OFFSET", 0, 0) &&
-                     !tiff_block(band, "OFFSET", 0, GDALGetRasterYSize(dataset) - 1);
+    bool one_strip = gdal_driver_among(dataset, "GTiff") && height == 1 && has_strip(band, 0) &&
+                     !has_strip(band, GDALGetRasterYSize(dataset) - 1);
     bool from_start = one_strip || strstr(path, "/vsigzip/") ||
                       gdal_driver_among(dataset, "PNG JPEG GIF BIGGIF WEBP JPEGXL GRIB AAIGrid GSAG XYZ") ||
                       (gdal_driver_among(dataset, "ENVI") && envi_number(dataset, "file_compression", 0));

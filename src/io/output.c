@@ -3,16 +3,18 @@
 #include "io/dataset.h"
 #include "io/encode.h"
 #include "io/layout.h"
+#include "io/staging.h"
 #include "io/writer_layout.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 struct Output {
     char *folder, *name; /* of the destination */
-    char *staging;
+    const char *staging;
     char **files; /* in `staging`: the raster, and any header or other companion */
     char **stale; /* paths of the earlier output's companions, which GDAL would apply to the new one */
 };
@@ -128,6 +130,17 @@ static void list_stale(Output *output)
     free(path);
 }
 
+/* A full disk then shows before any work is done, and ext4 need not place the blocks while renaming. */
+static bool reserve_space(const char *path, Fault *fault)
+{
+    int descriptor = open(path, O_WRONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return FAIL(fault, "%s", strerror(errno));
+    int error = fallocate(descriptor, 0, 0, lseek(descriptor, 0, SEEK_END)) == 0 ? 0 : errno;
+    close(descriptor);
+    return (error != ENOSPC && error != EDQUOT) || FAIL(fault, "%s", strerror(error));
+}
+
 static bool append_layout(const char *path, Bytes *bytes, Fault *fault)
 {
     GDALDatasetH dataset = dataset_open(path, fault);
@@ -155,19 +168,16 @@ static bool append_layout(const char *path, Bytes *bytes, Fault *fault)
 static bool write_staged(Output *output, GDALDriverH driver, const Destination *destination,
                          const Picture *picture, Bytes *layout, Fault *fault)
 {
-    char *staging = string_format("%s/.phorus-XXXXXX", output->folder);
-    if (!mkdtemp(staging)) {
-        free(staging);
+    output->staging = staging_create(output->folder);
+    if (!output->staging)
         return FAIL(fault, "%s", strerror(errno));
-    }
-    output->staging = staging;
     char **options = CSLDuplicate((char **)destination->creation_options);
     if (EQUAL(GDALGetDriverShortName(driver), "ENVI") && needs_long_header(output))
         options = CSLSetNameValue(options, "SUFFIX", "ADD");
     gdal_forget_error();
-    char *path = string_format("%s/%s", staging, output->name);
+    char *path = string_format("%s/%s", output->staging, output->name);
     bool ok = encode(driver, path, options, picture, layout != NULL, fault) && list_staged(output, fault) &&
-              (!layout || append_layout(path, layout, fault));
+              (!layout || (reserve_space(path, fault) && append_layout(path, layout, fault)));
     struct stat earlier;
     if (ok && stat(destination->path, &earlier) == 0)
         chmod(path, earlier.st_mode & 0777);
@@ -250,11 +260,9 @@ void output_free(Output *output)
 {
     if (!output)
         return;
-    if (output->staging)
-        VSIRmdirRecursive(output->staging);
+    staging_remove(output->staging);
     CSLDestroy(output->files);
     CSLDestroy(output->stale);
-    free(output->staging);
     free(output->folder);
     free(output->name);
     free(output);

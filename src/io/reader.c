@@ -11,12 +11,15 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+enum { PIECE_BYTES = 1 << 20 };
+
 struct Reader {
     char *name;
     RasterKey key;
     bool stays_open; /* else it opens the file for each read, since descriptors are scarce */
     RawFile raw;
     GDALDatasetH dataset;
+    int64_t cache_claim;
     int64_t *cached; /* for the mask and each band: 1 + the stripe of it that GDAL may hold, or 0 */
 };
 
@@ -52,6 +55,16 @@ static bool open_descriptor(Reader *reader, Fault *fault)
     return file_stamp(&status) == reader->key.own_stamp || refuse_changed(reader, fault);
 }
 
+/* Emptying the cache of a VRT's bands does not reach its sources, so only a limit bounds those. */
+static void claim_cache(Reader *reader)
+{
+    GDALDatasetH dataset = reader->dataset;
+    int64_t row = (int64_t)GDALGetRasterXSize(dataset) * GDALGetRasterCount(dataset) *
+                  GDALGetDataTypeSizeBytes(GDALGetRasterDataType(GDALGetRasterBand(dataset, 1)));
+    reader->cache_claim = 2 * row * reader->key.block_rows + PIECE_BYTES;
+    gdal_claim_cache(reader->cache_claim);
+}
+
 static bool open_dataset(Reader *reader, Fault *fault)
 {
     if (reader->dataset)
@@ -65,6 +78,7 @@ static bool open_dataset(Reader *reader, Fault *fault)
     if (same) {
         reader->dataset = dataset;
         reader->cached = NEW(int64_t, GDALGetRasterCount(dataset) + 1);
+        claim_cache(reader);
     } else if (dataset) {
         GDALClose(dataset);
         refuse_changed(reader, fault);
@@ -79,6 +93,7 @@ static void close_dataset(Reader *reader)
         return;
     enter(reader);
     GDALClose(reader->dataset);
+    gdal_claim_cache(-reader->cache_claim);
     leave(reader);
     free(reader->cached);
     reader->dataset = NULL;
@@ -187,7 +202,6 @@ static bool decode(const Reader *reader, int *numbers, const View *view, Range c
  * piece only if a later call is likely to want the rest of it. */
 static bool decode_stripes(Reader *reader, int *numbers, const View *view, Range rows)
 {
-    enum { PIECE_BYTES = 1 << 20 };
     const RasterKey *key = &reader->key;
     Range bands = {numbers[0] - 1, numbers[0] - 1 + view->shape.bands};
     if (key->interleaved && bands.begin != MASK_BAND)

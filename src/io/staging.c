@@ -1,0 +1,107 @@
+#include "io/staging.h"
+
+#include "core/memory.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+/* A handler may walk the list at any moment, so slots are reused and never freed. */
+typedef struct Slot {
+    char path[PATH_MAX];
+    _Atomic pid_t owner; /* 0 if it is free. A forked child leaves its parent's folders alone. */
+    struct Slot *next;
+} Slot;
+
+static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
+static Slot *_Atomic slots;
+static int64_t in_use;
+
+/* Uses only calls that are safe in a signal handler. Returns whether it found a file. */
+static bool remove_some_files(const char *path)
+{
+    int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (folder < 0)
+        return false;
+    struct dirent64 entries[8];
+    long size = syscall(SYS_getdents64, folder, entries, sizeof entries);
+    bool found = false;
+    for (long at = 0; at < size;) {
+        const struct dirent64 *entry = (const struct dirent64 *)((const char *)entries + at);
+        found = unlinkat(folder, entry->d_name, 0) == 0 || found;
+        at += entry->d_reclen;
+    }
+    close(folder);
+    return found;
+}
+
+__attribute__((destructor)) static void remove_all(void)
+{
+    for (const Slot *slot = slots; slot; slot = slot->next)
+        while (slot->owner == getpid() && rmdir(slot->path) != 0 && remove_some_files(slot->path))
+            continue;
+}
+
+static void replace_handler(int number, void (*old)(int), void (*new)(int))
+{
+    struct sigaction action;
+    if (sigaction(number, NULL, &action) == 0 && action.sa_handler == old)
+        sigaction(number, &(struct sigaction){.sa_handler = new}, NULL);
+}
+
+static void remove_all_and_end(int number)
+{
+    /* A handler that the program has set since may be calling this one, and may mean to go on. */
+    struct sigaction action;
+    if (sigaction(number, NULL, &action) != 0 || action.sa_handler != remove_all_and_end)
+        return;
+    remove_all();
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+static void count_use(int change)
+{
+    in_use += change;
+    for (int i = 0; i < COUNT_OF(signals) && in_use <= 1; i++)
+        replace_handler(signals[i], in_use ? SIG_DFL : remove_all_and_end,
+                        in_use ? remove_all_and_end : SIG_DFL);
+}
+
+const char *staging_create(const char *parent)
+{
+    Slot *slot = slots;
+    while (slot && slot->owner)
+        slot = slot->next;
+    if (!slot) {
+        slot = NEW(Slot, 1);
+        slot->next = slots;
+        slots = slot;
+    }
+    if (snprintf(slot->path, sizeof slot->path, "%s/.phorus-XXXXXX", parent) >= (int)sizeof slot->path) {
+        errno = ENAMETOOLONG;
+        return NULL;
+    }
+    if (!mkdtemp(slot->path))
+        return NULL;
+    slot->owner = getpid();
+    count_use(1);
+    return slot->path;
+}
+
+void staging_remove(const char *path)
+{
+    if (!path)
+        return;
+    while (rmdir(path) != 0 && remove_some_files(path))
+        continue;
+    ((Slot *)path)->owner = 0;
+    count_use(-1);
+}

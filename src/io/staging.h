@@ -1,0 +1,12 @@
+/* The hidden folder in which an output is written. It also goes if the process exits, or is ended by SIGINT,
+ * SIGTERM or SIGHUP. A signal that the program handles or ignores is left alone. */
+#ifndef IO_STAGING_H
+#define IO_STAGING_H
+
+/* The path of a new folder inside `parent`, which lasts until it is removed. NULL with errno on failure. */
+const char *staging_create(const char *parent);
+
+/* With the files in it. Accepts NULL. */
+void staging_remove(const char *path);
+
+#endif
