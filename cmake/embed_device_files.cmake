@@ -2,7 +2,8 @@
 function(list_device_files output paths_variable)
   set(src ${PROJECT_SOURCE_DIR}/src)
   set(include ${PROJECT_SOURCE_DIR}/include)
-  file(GLOB by_name CONFIGURE_DEPENDS ${src}/gpu/device/* ${src}/core/*.def)
+  file(GLOB by_name CONFIGURE_DEPENDS ${src}/gpu/device/* ${src}/core/*.def ${src}/core/*.inc
+       ${src}/core/pixel_maths.h)
   file(GLOB by_path CONFIGURE_DEPENDS ${src}/gpu/routines/* ${src}/core/routines/* ${include}/phorus/kernel_*.h)
   foreach(path ${by_name} ${by_path})
     if(path IN_LIST by_name)

@@ -36,6 +36,7 @@ target_link_options(phorus PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURC
 file(GLOB simd_sources CONFIGURE_DEPENDS cpu/simd/*.c cpu/routines/*.c)
 function(add_primitives name level)
   add_library(phorus_${name} OBJECT ${simd_sources})
+  target_link_libraries(phorus_${name} PRIVATE sleef)
   target_include_directories(phorus_${name} PRIVATE .)
   target_compile_definitions(phorus_${name} PRIVATE PRIMITIVES=primitives_${name} PRIMITIVES_NAME="${name}"
                                                     SIMD_LEVEL=${level})

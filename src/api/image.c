@@ -1,8 +1,9 @@
 /* phorus/image.h */
 #include "api/call.h"
+#include "api/combine.h"
+#include "api/operands.h"
 #include "io/raster.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <phorus/image.h>
 #include <string.h>
@@ -85,10 +86,7 @@ ph_image ph_zeros_like(ph_image like, ph_type type)
 
 static ph_image number(const char *name, ph_type type, long double value)
 {
-    return call_begin(name)
-               ? call_result((Value){
-                     .pixels = record_number(type, value), .bounds = {value, value, true}, .weak = true})
-               : call_failure();
+    return call_begin(name) ? call_result(number_value(type, value)) : call_failure();
 }
 
 ph_image ph_number(double value)
@@ -106,18 +104,24 @@ ph_image ph_unsigned(uint64_t value)
     return value > INT64_MAX ? number("ph_unsigned", PH_U64, value) : ph_integer((int64_t)value);
 }
 
-static bool has_band(const Value *value, int64_t band)
+ph_image ph_numbers(const double *values, int64_t bands)
 {
-    int64_t bands = value->pixels->shape.bands;
-    return call_check(band >= 0 && band < bands,
-                      "there is no band %" PRId64 ": the image has bands 0 to %" PRId64, band, bands - 1);
+    if (!call_begin(__func__) || !call_check(values, "the values are NULL") ||
+        !call_try(shape_check((Shape){1, 1, bands, PH_F64}, &call_fault)))
+        return call_failure();
+    Scalar *scalars = NEW(Scalar, bands);
+    for (int64_t band = 0; band < bands; band++)
+        scalars[band].f64 = values[band];
+    Value result = {.pixels = record_numbers(PH_F64, scalars, bands), .weak = true};
+    free(scalars);
+    return call_result(result);
 }
 
 ph_image ph_band(ph_image image, int64_t band)
 {
     call_begin("ph_band");
     const Value *value = call_operand(image);
-    if (!value || !has_band(value, band))
+    if (!value || !check_band(value, band))
         return call_failure();
     if (value->pixels->shape.bands == 1)
         return call_result(*value);
@@ -136,7 +140,7 @@ static Metadata metadata_of(const char *name, ph_image image, int64_t band)
 {
     call_begin(name);
     const Value *value = call_operand(image);
-    Metadata metadata = value && has_band(value, band) ? value->metadata : (Metadata){0};
+    Metadata metadata = value && check_band(value, band) ? value->metadata : (Metadata){0};
     call_end();
     return metadata;
 }

@@ -77,3 +77,10 @@ Node *operand_as(const Value *value, ph_type type)
 {
     return type_is_real(type) ? value_as_real(value, type) : record_cast(value->pixels, type);
 }
+
+bool check_band(const Value *value, int64_t band)
+{
+    int64_t bands = value->pixels->shape.bands;
+    return call_check(band >= 0 && band < bands,
+                      "there is no band %" PRId64 ": the image has bands 0 to %" PRId64, band, bands - 1);
+}

@@ -7,6 +7,9 @@
 /* Fails the call unless they fit. Band names come from the operands from `first_named` on. */
 bool operands_agree(const Value *const *operands, int count, int first_named, Metadata *metadata);
 
+/* Fails the call unless the image has that band. */
+bool check_band(const Value *value, int64_t band);
+
 /* For a real type nodata is NaN; for an integer one it is still in value->valid. */
 Node *operand_as(const Value *value, ph_type type);
 

@@ -1,241 +1,138 @@
-/* phorus/pixel.h */
+/* phorus/pixel.h: arithmetic, comparisons and logic. */
 #define PH_NO_GENERIC
 #include "api/call.h"
+#include "api/combine.h"
 #include "api/operands.h"
-#include "api/promotion.h"
 
 #include <phorus/pixel.h>
 
-static ph_image finish(Value result, Bounds bounds, Metadata metadata, bool weak)
-{
-    result.bounds = bounds;
-    result.metadata = metadata;
-    result.weak = weak;
-    return call_result(result);
-}
-
-/* For one operand, `second` is `first` again. */
-static ph_image apply(const char *name, Op op, ph_image first, ph_image second)
-{
-    call_begin(name);
-    const Value *a = call_operand(first);
-    const Value *b = call_operand(second);
-    Metadata metadata;
-    if (!a || !b || !operands_agree((const Value *[]){a, b}, 2, 0, &metadata))
-        return call_failure();
-    const OpInfo *info = &op_table[op];
-    Promotion promotion = promote(info->rule, a, b);
-    ph_type type = promotion.type;
-    Node *pixels = operand_as(a, type);
-    if (op != OP_ABS || type_lowest(type) < 0)
-        pixels = record_pixel(op, pixels, info->operands == 2 ? operand_as(b, type) : NULL, NULL);
-    Node *valid = type_is_real(pixels->shape.type) ? NULL : both_valid(value_validity(a), value_validity(b));
-    return finish(value_masked(pixels, valid), promotion.bounds, metadata, a->weak && b->weak);
-}
-
 ph_image ph_add(ph_image a, ph_image b)
 {
-    return apply(__func__, OP_ADD, a, b);
+    return pixel_call(__func__, OP_ADD, a, b);
 }
 
 ph_image ph_sub(ph_image a, ph_image b)
 {
-    return apply(__func__, OP_SUB, a, b);
+    return pixel_call(__func__, OP_SUB, a, b);
 }
 
 ph_image ph_mul(ph_image a, ph_image b)
 {
-    return apply(__func__, OP_MUL, a, b);
+    return pixel_call(__func__, OP_MUL, a, b);
 }
 
 ph_image ph_div(ph_image a, ph_image b)
 {
-    return apply(__func__, OP_DIV, a, b);
+    return pixel_call(__func__, OP_DIV, a, b);
 }
 
 ph_image ph_min(ph_image a, ph_image b)
 {
-    return apply(__func__, OP_MIN, a, b);
+    return pixel_call(__func__, OP_MIN, a, b);
 }
 
 ph_image ph_max(ph_image a, ph_image b)
 {
-    return apply(__func__, OP_MAX, a, b);
+    return pixel_call(__func__, OP_MAX, a, b);
 }
 
 ph_image ph_absdiv(ph_image a, ph_image b)
 {
-    return apply(__func__, OP_ABSDIV, a, b);
+    return pixel_call(__func__, OP_ABSDIV, a, b);
 }
 
 ph_image ph_posdiv(ph_image a, ph_image b)
 {
-    return apply(__func__, OP_POSDIV, a, b);
+    return pixel_call(__func__, OP_POSDIV, a, b);
 }
 
 ph_image ph_negdiv(ph_image a, ph_image b)
 {
-    return apply(__func__, OP_NEGDIV, a, b);
+    return pixel_call(__func__, OP_NEGDIV, a, b);
 }
 
 ph_image ph_eq(ph_image a, ph_image b)
 {
-    return apply(__func__, OP_EQ, a, b);
+    return pixel_call(__func__, OP_EQ, a, b);
 }
 
 ph_image ph_ne(ph_image a, ph_image b)
 {
-    return apply(__func__, OP_NE, a, b);
+    return pixel_call(__func__, OP_NE, a, b);
 }
 
 ph_image ph_lt(ph_image a, ph_image b)
 {
-    return apply(__func__, OP_LT, a, b);
+    return pixel_call(__func__, OP_LT, a, b);
 }
 
 ph_image ph_le(ph_image a, ph_image b)
 {
-    return apply(__func__, OP_LE, a, b);
+    return pixel_call(__func__, OP_LE, a, b);
 }
 
 ph_image ph_gt(ph_image a, ph_image b)
 {
-    return apply(__func__, OP_GT, a, b);
+    return pixel_call(__func__, OP_GT, a, b);
 }
 
 ph_image ph_ge(ph_image a, ph_image b)
 {
-    return apply(__func__, OP_GE, a, b);
+    return pixel_call(__func__, OP_GE, a, b);
 }
 
 ph_image ph_and(ph_image a, ph_image b)
 {
-    return apply(__func__, OP_AND, a, b);
+    return pixel_call(__func__, OP_AND, a, b);
 }
 
 ph_image ph_or(ph_image a, ph_image b)
 {
-    return apply(__func__, OP_OR, a, b);
+    return pixel_call(__func__, OP_OR, a, b);
+}
+
+ph_image ph_xor(ph_image a, ph_image b)
+{
+    return pixel_call(__func__, OP_XOR, a, b);
+}
+
+ph_image ph_mod(ph_image a, ph_image b)
+{
+    return pixel_call(__func__, OP_MOD, a, b);
 }
 
 ph_image ph_neg(ph_image a)
 {
-    return apply(__func__, OP_NEG, a, a);
+    return pixel_call(__func__, OP_NEG, a, a);
 }
 
 ph_image ph_abs(ph_image a)
 {
-    return apply(__func__, OP_ABS, a, a);
+    return pixel_call(__func__, OP_ABS, a, a);
 }
 
-ph_image ph_sqrt(ph_image a)
+ph_image ph_sign(ph_image a)
 {
-    return apply(__func__, OP_SQRT, a, a);
+    return pixel_call(__func__, OP_SIGN, a, a);
 }
 
 ph_image ph_not(ph_image a)
 {
-    return apply(__func__, OP_NOT, a, a);
+    return pixel_call(__func__, OP_NOT, a, a);
 }
 
-static Node *truth_of(const Value *value)
-{
-    Node *pixels = value->pixels;
-    return pixels->shape.type == PH_U8
-               ? pixels
-               : record_pixel(OP_NE, pixels, record_number(pixels->shape.type, 0), NULL);
-}
-
-static Node *or_all_valid(Node *valid)
-{
-    return valid ? valid : record_number(PH_U8, 1);
-}
-
-/* `decided` is 0 where the condition is nodata, and may be NULL. */
-static ph_image choose(Node *condition, Node *decided, const Value *a, const Value *b, Metadata metadata,
-                       bool weak)
-{
-    Promotion promotion = promote(RULE_COMMON, a, b);
-    ph_type type = a->weak && b->weak && !weak && promotion.type == PH_F64 ? PH_F32 : promotion.type;
-    Node *pixels = record_pixel(OP_SELECT, condition, operand_as(a, type), operand_as(b, type));
-    Node *chosen_valid = NULL;
-    if (!type_is_real(type) && (a->valid || b->valid))
-        chosen_valid = record_pixel(OP_SELECT, condition, or_all_valid(a->valid), or_all_valid(b->valid));
-    return finish(value_masked(pixels, both_valid(decided, chosen_valid)), promotion.bounds, metadata, weak);
-}
-
-ph_image ph_select(ph_image condition, ph_image if_true, ph_image if_false)
+ph_image ph_clamp(ph_image a, ph_image low, ph_image high)
 {
     call_begin(__func__);
-    const Value *test = call_operand(condition);
-    const Value *a = call_operand(if_true);
-    const Value *b = call_operand(if_false);
+    const Value *value = call_operand(a);
+    const Value *lowest = call_operand(low);
+    const Value *highest = call_operand(high);
     Metadata metadata;
-    if (!test || !a || !b || !operands_agree((const Value *[]){test, a, b}, 3, 1, &metadata))
+    if (!value || !lowest || !highest ||
+        !operands_agree((const Value *[]){value, lowest, highest}, 3, 0, &metadata))
         return call_failure();
-    return choose(truth_of(test), value_validity(test), a, b, metadata, test->weak && a->weak && b->weak);
-}
-
-ph_image ph_cast(ph_image a, ph_type type)
-{
-    call_begin(__func__);
-    const Value *value = call_operand(a);
-    if (!value || !call_check(type_exists(type), "%d is not a pixel type", (int)type))
-        return call_failure();
-    Metadata metadata = value->metadata;
-    metadata.original_values =
-        metadata.original_values && type_common(type, value->pixels->shape.type) == type;
-    return finish(value_masked(operand_as(value, type), type_is_real(type) ? NULL : value_validity(value)),
-                  (Bounds){0}, metadata, false);
-}
-
-/* A mask may have fewer bands than its image, or be a number; so may an image that is being masked. */
-static Node *spread_over(Node *node, const Node *other)
-{
-    if (other->uniform && node->shape.bands >= other->shape.bands)
-        return node;
-    Shape grid = other->uniform ? node->shape : other->shape;
-    grid.bands = max64(node->shape.bands, other->shape.bands);
-    if (node->uniform && other->uniform) /* stays a number for each band */
-        return record_pixel(OP_SELECT, record_cast((Node *)other, PH_U8), node, node);
-    return record_spread(node, grid);
-}
-
-ph_image ph_is_valid(ph_image a)
-{
-    call_begin(__func__);
-    const Value *value = call_operand(a);
-    if (!value)
-        return call_failure();
-    Node *valid = spread_over(or_all_valid(value_validity(value)), value->pixels);
-    return finish((Value){.pixels = valid}, (Bounds){0, 1, true}, (Metadata){.place = value->metadata.place},
-                  value->weak);
-}
-
-ph_image ph_mask(ph_image a, ph_image keep)
-{
-    call_begin(__func__);
-    const Value *value = call_operand(a);
-    const Value *mask = call_operand(keep);
-    Metadata metadata;
-    if (!value || !mask || !operands_agree((const Value *[]){mask, value}, 2, 1, &metadata))
-        return call_failure();
-    Node *kept = record_pixel(OP_AND, truth_of(mask), or_all_valid(value_validity(mask)), NULL);
-    metadata.original_values = value->metadata.original_values;
-    return finish(value_masked(spread_over(value->pixels, mask->pixels), both_valid(kept, value->valid)),
-                  value->bounds, metadata, value->weak && mask->weak);
-}
-
-ph_image ph_fill_nodata(ph_image a, ph_image by)
-{
-    call_begin(__func__);
-    const Value *value = call_operand(a);
-    const Value *filler = call_operand(by);
-    Metadata metadata;
-    if (!value || !filler || !operands_agree((const Value *[]){value, filler}, 2, 0, &metadata))
-        return call_failure();
-    metadata.original_values = value->metadata.original_values && filler->weak;
-    Value unmasked = {.pixels = value->pixels, .bounds = value->bounds, .weak = value->weak};
-    return choose(or_all_valid(value_validity(value)), NULL, &unmasked, filler, metadata,
-                  value->weak && filler->weak);
+    Value raised = combine(OP_MAX, value, lowest);
+    Value result = combine(OP_MIN, &raised, highest);
+    result.metadata = metadata;
+    return call_result(result);
 }

@@ -13,6 +13,13 @@ typedef struct {
 /* `b` is `a` again for one operand. */
 Promotion promote(TypeRule rule, const Value *a, const Value *b);
 
+/* Of an integer image. */
+Bounds bounds_of(const Value *value);
+Bounds bounds_hull(Bounds a, Bounds b);
+
+/* Its bounds once a sample has been set to `number`, converted to its type. */
+Bounds bounds_with(const Value *value, double number);
+
 /* f32 if that holds all its values exactly, and otherwise f64. */
 ph_type real_type_of(const Value *value);
 

@@ -44,6 +44,11 @@ Node *both_valid(Node *a, Node *b)
     return record_pixel(OP_AND, a, b, NULL);
 }
 
+Node *or_all_valid(Node *valid)
+{
+    return valid ? valid : record_number(PH_U8, 1);
+}
+
 Value value_masked(Node *pixels, Node *valid)
 {
     ph_type type = pixels->shape.type;

@@ -36,6 +36,9 @@ Node *value_validity(const Value *value);
 /* Either may be NULL. */
 Node *both_valid(Node *a, Node *b);
 
+/* `valid` itself, or a 1 in place of NULL. */
+Node *or_all_valid(Node *valid);
+
 /* `pixels`, with nodata wherever `valid`, which may be NULL, is 0. */
 Value value_masked(Node *pixels, Node *valid);
 

@@ -4,6 +4,11 @@ const OpInfo op_table[OP_COUNT] = {
 #define PIXEL_OP(id, name, operands, rule, for_integers, for_reals) \
     [id] = {name, operands, rule, #for_integers, #for_reals},
 #include "core/pixel_ops.def"
+#define MATHS_OP(id, function, operands) \
+    [id] = {#function, operands, RULE_REAL, NULL, (operands) == 1 ? #function "(a)" : #function "(a, b)"},
+#include "core/maths_ops.def"
+    [OP_POW] = {"pow", 2, RULE_REAL, NULL, "power(a, b)"},
+    [OP_HYPOT] = {"hypot", 2, RULE_REAL, NULL, "hypotenuse(a, b)"},
     [OP_SELECT] = {"select", 3, RULE_COMMON, "a ? b : c", "a ? b : c"},
     [OP_CAST] = {"cast", 1, RULE_COMMON, "convert<Result>(a)", "convert<Result>(a)"},
     [OP_CONSTANT] = {.name = "constant"},

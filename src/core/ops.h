@@ -8,11 +8,15 @@
 typedef enum {
 #define PIXEL_OP(id, name, operands, rule, for_integers, for_reals) id,
 #include "core/pixel_ops.def"
+#define MATHS_OP(id, function, operands) id,
+#include "core/maths_ops.def"
+    OP_POW,
+    OP_HYPOT,
     OP_SELECT, /* a u8 condition and two branches */
     OP_CAST,
 
     OP_CONSTANT, /* a Scalar for each band */
-    OP_GENERATE, /* values that follow from coordinates; its input, a constant, is not read */
+    OP_GENERATE, /* a Generator; its input, a constant, is not read */
     OP_CONVOLVE, /* this and the next three take a Filter */
     OP_ERODE,
     OP_DILATE,
@@ -46,6 +50,11 @@ typedef enum {
     RULE_COMMON,
     RULE_NEGATION,
     RULE_MAGNITUDE,
+    RULE_SIGN,
+    RULE_REMAINDER,
+    RULE_BITS,
+    RULE_LEFT_SHIFT,
+    RULE_RIGHT_SHIFT,
     RULE_TEST /* the result is u8 */
 } TypeRule;
 
@@ -61,6 +70,12 @@ extern const OpInfo op_table[OP_COUNT];
 static inline bool op_is_pixel(Op op)
 {
     return op <= OP_CAST;
+}
+
+/* Whether its last bits differ between back ends and instruction sets. */
+static inline bool op_is_approximate(Op op)
+{
+    return op >= OP_CBRT && op <= OP_POW;
 }
 
 /* Whether it reads a window of an OP_EXTEND. */
@@ -79,6 +94,15 @@ static inline Border border_of(ph_border mode, ph_type type, double value)
 {
     return (Border){mode, scalar_from(type, mode == PH_BORDER_CONSTANT ? value : 0)};
 }
+
+typedef enum { GENERATE_X, GENERATE_Y, GENERATE_NOISE, GENERATE_POINT } Generated;
+
+/* Values that follow from coordinates: i32 columns or rows, uniform f32 noise, or a u8 1 at one sample. */
+typedef struct {
+    int64_t kind; /* a Generated */
+    uint64_t seed;
+    int64_t x, y, band;
+} Generator;
 
 /* A correlation: result(x, y) is the sum of tap(i, j) * image(x - left + i, y - top + j).
  * The taps follow the struct, row by row, in the image's type. */

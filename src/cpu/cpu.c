@@ -84,10 +84,11 @@ const Backend *cpu_open(SimdChoice simd, int64_t threads, Fault *fault)
 Scalar cpu_evaluate(Op op, ph_type type, ph_type operand_type, const Scalar operands[3])
 {
     Scalar result = {0};
-    primitives_portable.pixel[operand_type](&(PixelRow){.op = op,
-                                                        .result_type = type,
-                                                        .out = &result,
-                                                        .operand = {operands, operands + 1, operands + 2},
-                                                        .count = 1});
+    const Primitives *primitives = cpu.primitives ? cpu.primitives : &primitives_portable;
+    primitives->pixel[operand_type](&(PixelRow){.op = op,
+                                                .result_type = type,
+                                                .out = &result,
+                                                .operand = {operands, operands + 1, operands + 2},
+                                                .count = 1});
     return result;
 }

@@ -44,6 +44,8 @@ typedef struct {
     /* By the type of the last operand. */
     void (*pixel[PH_F64 + 1])(const PixelRow *row);
 
+    void (*generate)(void *out, const Generator *generator, int64_t band, Range columns, int64_t y);
+
     /* Copies, and gives every NaN the same bits: their sign depends on the compiler's order of operands. */
     void (*store)(ph_type type, void *out, const void *in, int64_t count);
 

@@ -173,6 +173,9 @@ void strip_step_other(Strip *strip, int64_t index, Range columns, int64_t y)
     case OP_CONSTANT:
         fill(out, stage_constant(strip->stage, instruction, band), action->out.size, range_length(columns));
         break;
+    case OP_GENERATE:
+        strip->primitives->generate(out, parameters, band, columns, y);
+        break;
     case OP_EXTEND:
         if (instruction->buffer != NONE)
             read_bordered(out, &strip->buffers[instruction->buffer], band, parameters, columns, y);

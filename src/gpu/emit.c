@@ -55,6 +55,27 @@ static void emit_pixel_operation(Emitter *emitter, int64_t index)
     bytes_print(emitter->text, "v%d[i] = Result(%s); }\n", name, real ? info->for_reals : info->for_integers);
 }
 
+static void emit_generator(Emitter *emitter, int64_t index)
+{
+    const Task *task = emitter->task;
+    const Generator *generator = stage_parameters(task->stage, &task->stage->code[index]);
+    bytes_print(emitter->text, "EACH v%d[i] = ", emit_declare(emitter, index));
+    if (generator->kind == GENERATE_NOISE) {
+        size_t seed = emit_argument(emitter, &generator->seed, sizeof generator->seed);
+        bytes_print(emitter->text,
+                    "noise_at(noise_row_key(ARGUMENT(u64, %zu), ARGUMENT(int, %zu), y[i]), x[i]);\n", seed,
+                    emit_argument(emitter, &task->band, sizeof task->band));
+    } else if (generator->kind == GENERATE_POINT) {
+        int32_t point[2] = {(int32_t)generator->x,
+                            generator->band == task->band ? (int32_t)generator->y : INT32_MIN};
+        size_t at = emit_argument(emitter, point, sizeof point);
+        bytes_print(emitter->text, "x[i] == ARGUMENT(int2, %zu).x && y[i] == ARGUMENT(int2, %zu).y;\n", at,
+                    at);
+    } else {
+        bytes_print(emitter->text, "%c[i];\n", generator->kind == GENERATE_X ? 'x' : 'y');
+    }
+}
+
 void emit_simple(Emitter *emitter, int64_t index)
 {
     const Task *task = emitter->task;
@@ -72,6 +93,8 @@ void emit_simple(Emitter *emitter, int64_t index)
     } else if (instruction->op == OP_STORE) {
         bytes_print(emitter->text, "EACH store<%s>(ARGUMENT(Plane, %zu), x[i], y[i], live[i], v%d[i]);\n",
                     type, emit_plane(emitter, instruction), emitter->names[instruction->operand[0]]);
+    } else if (instruction->op == OP_GENERATE) {
+        emit_generator(emitter, index);
     } else {
         emit_pixel_operation(emitter, index);
     }

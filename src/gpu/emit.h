@@ -57,7 +57,7 @@ Plane plane_of(const Task *task, const Instruction *instruction);
 /* Declares an instruction's array, and returns its name. */
 int32_t emit_declare(Emitter *emitter, int64_t index);
 
-/* A pixel operation, constant, load or store, whose operands have names. */
+/* A pixel operation, constant, generator, load or store, whose operands have names. */
 void emit_simple(Emitter *emitter, int64_t index);
 
 /* Wraps the body of a stage that is not a bank in its kernel. */

@@ -85,7 +85,8 @@ static Node *record_elementwise(Op op, ph_type type, Node *const input[3])
     }
     Node *node = node_record(op, shape, input, NULL, 0);
     node->uniform = uniform;
-    if (constant)
+    /* Whether an image is a constant yet depends on the mode, so a back end must compute it in every mode. */
+    if (constant && (uniform || !op_is_approximate(op)))
         fold_constant(node);
     return node;
 }
@@ -99,6 +100,17 @@ Node *record_pixel(Op op, Node *a, Node *b, Node *c)
 Node *record_cast(Node *node, ph_type type)
 {
     return node->shape.type == type ? node : record_elementwise(OP_CAST, type, (Node *[3]){node});
+}
+
+Node *record_same_bits(Node *node, ph_type type)
+{
+    return node->shape.type == type ? node : record_elementwise(OP_COPY, type, (Node *[3]){node});
+}
+
+Node *record_generated(const Generator *generator, Shape shape)
+{
+    return node_record(OP_GENERATE, shape, (Node *[3]){record_number(PH_U8, 0)}, generator,
+                       sizeof *generator);
 }
 
 Node *record_spread(Node *node, Shape grid)

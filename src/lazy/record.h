@@ -17,6 +17,8 @@ Node *record_spread(Node *node, Shape grid);
 /* Operands have one type, but for a select's condition. Unused ones are NULL. */
 Node *record_pixel(Op op, Node *a, Node *b, Node *c);
 Node *record_cast(Node *node, ph_type type);
+Node *record_same_bits(Node *node, ph_type type); /* between integer types of one size */
+Node *record_generated(const Generator *generator, Shape shape);
 Node *record_band(Node *node, int64_t band);
 
 /* These take real images, but for a warp that copies the nearest pixel. */

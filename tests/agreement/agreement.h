@@ -13,6 +13,7 @@ void add_table(TCase *tests, const TTest *test, int first, int end);
 
 void add_pixel_tests(TCase *tests);
 void add_stack_tests(TCase *tests);
+void add_maths_tests(TCase *tests);
 void add_reduction_tests(TCase *tests);
 void add_filter_tests(TCase *tests);
 void add_rotation_tests(TCase *tests);

@@ -64,6 +64,7 @@ static void add_tests(TCase *tests)
     digests = fopen(digest_path, recording ? "w" : "r");
     add_pixel_tests(tests);
     add_stack_tests(tests);
+    add_maths_tests(tests);
     add_reduction_tests(tests);
     add_filter_tests(tests);
     add_rotation_tests(tests);

@@ -19,6 +19,9 @@
     ROW(ge, a >= b, ph_ge(x, y))                                     \
     ROW(both, a != 0 && b != 0, ph_and(x, y))                        \
     ROW(either, a != 0 || b != 0, ph_or(x, y))                       \
+    ROW(one_of, (a != 0) != (b != 0), ph_xor(x, y))                  \
+    ROW(mod, fmod(a, b), ph_mod(x, y))                               \
+    ROW(clamp, fmin(fmax(a, b), 100), ph_clamp(x, y, 100))           \
     ROW(mask, b != 0 ? a : NAN, ph_mask(x, y))
 
 /* These say for themselves what nodata does. */
@@ -26,6 +29,7 @@
     ROW(neg, -a, ph_neg(x))                                                 \
     ROW(abs, fabs(a), ph_abs(x))                                            \
     ROW(sqrt, sqrt(a), ph_sqrt(x))                                          \
+    ROW(sign, isnan(a) ? a : (a > 0) - (a < 0), ph_sign(x))                 \
     ROW(negation, isnan(a) ? a : a == 0, ph_not(x))                         \
     ROW(is_valid, !isnan(a), ph_is_valid(x))                                \
     ROW(fill_nodata, isnan(a) ? b : a, ph_fill_nodata(x, y))                \

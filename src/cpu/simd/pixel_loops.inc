@@ -1,9 +1,7 @@
 /* The pixel operations on rows of one type. The includer defines T, IS_REAL, LOWEST, HIGHEST, and the names
  * PIXEL_ROW and CAST_ROW. */
 
-#define ABS(x) _Generic((x), float : fabsf, default : fabs)(x)
-#define SQRT(x) _Generic((x), float : sqrtf, default : sqrt)(x)
-#define RINT(x) _Generic((x), float : rintf, default : rint)(x)
+#define REAL(function) _Generic((T)0, float : function##f, default : function)
 
 #define EACH(Result, operand_b, expression)                                          \
     _Pragma("GCC ivdep") _Pragma("GCC unroll 2") for (int64_t i = 0; i < count; i++) \
@@ -15,8 +13,12 @@
     }
 
 #if IS_REAL
-#define TO_INTEGER(Result, lowest, highest) \
-    EACH(Result, 0, a >= (T)(highest) ? (highest) : a > (T)(lowest) ? (Result)RINT(a) : a == a ? (lowest) : 0)
+#define TO_INTEGER(Result, lowest, highest)        \
+    EACH(Result, 0,                                \
+         a >= (T)(highest) ? (highest)             \
+         : a > (T)(lowest) ? (Result)REAL(rint)(a) \
+         : a == a          ? (lowest)              \
+                           : 0)
 #else
 #define TO_INTEGER(Result, lowest, highest)                                       \
     {                                                                             \
@@ -47,7 +49,7 @@ static void CAST_ROW(ph_type type, void *out, const T *first, int64_t count)
 /* A number that is known not to be NaN lets the compiler drop the tests for nodata. */
 #define LOOPS(Result, operands, expression)              \
     if ((operands) == 1) {                               \
-        EACH(Result, 0, expression)                      \
+        EACH(Result, a, expression)                      \
     } else if (row->b_is_scalar && *second == *second) { \
         const T scalar = *second;                        \
         EACH(Result, scalar, expression)                 \
@@ -58,7 +60,7 @@ static void CAST_ROW(ph_type type, void *out, const T *first, int64_t count)
     }
 
 #if IS_REAL
-#define EXPRESSION(for_integers, for_reals) (for_reals)
+#define EXPRESSION(for_integers, for_reals) ((void)a, for_reals)
 #else
 #define EXPRESSION(for_integers, for_reals) ((void)a, for_integers)
 #endif
@@ -85,8 +87,11 @@ static void PIXEL_ROW(const PixelRow *row)
         LOOPS(T, 2, condition[i] ? b : a)
         break;
     }
-    default:
+    case OP_CAST:
         CAST_ROW(row->result_type, out, first, count);
+        break;
+    default:
+        AT_LEVEL(maths_row)(row);
     }
 }
 

@@ -1,5 +1,6 @@
 /* Compiled once for each instruction set, with PRIMITIVES and PRIMITIVES_NAME defined. */
-#include "cpu/primitives.h"
+#include "core/pixel_maths.h"
+#include "cpu/simd/level.h"
 #include "cpu/simd/vector.h"
 
 #include <phorus/geometry.h>
@@ -21,6 +22,7 @@ const Primitives PRIMITIVES = {
               [PH_I64] = pixel_row_i64,
               [PH_F32] = pixel_row_f32,
               [PH_F64] = pixel_row_f64},
+    .generate = AT_LEVEL(generate_row),
     .store = store_row,
     .convolve = convolve_row,
     .warp = warp_row,

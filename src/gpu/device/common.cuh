@@ -1,5 +1,6 @@
 // What every generated kernel uses: types, conversions, and reading planes.
 #include "arguments.h"
+#include "pixel_maths.h"
 
 typedef unsigned char u8;
 typedef signed char i8;
@@ -18,8 +19,7 @@ typedef double f64;
     UNROLL   \
     for (int i = 0; i < N; i++)
 #define ARGUMENT(Type, offset) (*(const Type *)(arguments + (offset)))
-#define ABS fabs
-#define SQRT sqrt
+#define REAL(function) function
 
 enum { MIRROR, CLAMP, WRAP, CONSTANT }; // as ph_border
 
@@ -43,6 +43,30 @@ template <class To, class From> INLINE To convert(From a)
         return i64(a) < i64(lowest<To>) ? lowest<To> : To(a);
     else
         return u64(a) > u64(highest<To>) ? highest<To> : To(a);
+}
+
+// A square is a product, and nodata passes where C would give 1.
+template <class T> INLINE T power(T a, T b)
+{
+    return b == 2 || a != a ? a * a : b != b ? b : pow(a, b);
+}
+
+template <class T> __device__ __noinline__ T scaled_hypotenuse(T a, T b, bool small)
+{
+    constexpr T up = sizeof(T) == 4 ? HYPOT_SCALE_F32 : HYPOT_SCALE_F64;
+    T scale = small ? up : 1 / up;
+    a *= scale;
+    b *= scale;
+    return sqrt(a * a + b * b) / scale;
+}
+
+template <class T> INLINE T hypotenuse(T a, T b)
+{
+    T sum = a * a + b * b;
+    bool small = sum < T(sizeof(T) == 4 ? HYPOT_SMALL_F32 : HYPOT_SMALL_F64);
+    if (small || isinf(sum))
+        return a == 0 && b == 0 ? 0 : scaled_hypotenuse(a, b, small);
+    return sqrt(sum);
 }
 
 // Every stored NaN has the bits that it has on the CPU.

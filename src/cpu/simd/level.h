@@ -1,0 +1,15 @@
+/* The loops that have files of their own. Each is compiled once for each instruction set, under a name that
+ * ends in that SIMD_LEVEL. See Primitives for what they do. */
+#ifndef CPU_SIMD_LEVEL_H
+#define CPU_SIMD_LEVEL_H
+
+#include "cpu/primitives.h"
+
+#define JOIN_NOW(a, b) a##_##b
+#define JOIN(a, b) JOIN_NOW(a, b)
+#define AT_LEVEL(name) JOIN(name, SIMD_LEVEL)
+
+void AT_LEVEL(maths_row)(const PixelRow *row);
+void AT_LEVEL(generate_row)(void *out, const Generator *generator, int64_t band, Range columns, int64_t y);
+
+#endif
