@@ -5,6 +5,7 @@
 
 #include <math.h>
 #include <phorus/files.h>
+#include <string.h>
 
 /* Whether a u8 image is 1 anywhere. After a failure the call has its cause, and the answer is no. */
 static bool anywhere(Node *test)
@@ -97,27 +98,82 @@ int ph_check_save(ph_image image, const char *path, const ph_save_options *optio
     return call_status();
 }
 
-int ph_save_with(ph_image image, const char *path, const ph_save_options *options)
+typedef struct {
+    Destination destination;
+    Picture picture;
+    Output *output;
+} Saving;
+
+/* A file whose pixels lie at known places is made now, and the ranks write into it as they compute. */
+static bool begin_saving(const Value *value, const ph_save_options *options, Saving *saving,
+                         Delivery *delivery)
+{
+    Picture *picture = &saving->picture;
+    value_mark_read(value);
+    *picture = (Picture){.pixels = {.shape = value->pixels->shape}, .metadata = value->metadata};
+    if (!(options->use_nodata ? accept_nodata(value, options->nodata, picture)
+                              : choose_nodata(value, picture)) ||
+        call_has_failed()) /* looking for a free value may have failed */
+        return false;
+    delivery->node = picture->has_nodata ? value_filled(value, picture->nodata) : value->pixels;
+    if (!output_is_direct(&saving->destination, picture))
+        return true;
+    saving->output = output_prepare(&saving->destination, picture, &delivery->layout, &call_fault);
+    if (!call_try(saving->output))
+        return false;
+    delivery->port = (Port){.kind = PORT_FILE, .writes = true};
+    delivery->shared = port_is_shared(&delivery->port, &delivery->layout);
+    return true;
+}
+
+static bool end_saving(Saving *saving, const Delivery *delivery)
+{
+    return (saving->output ||
+            call_try(evaluate_to_view(delivery->node, &saving->picture.pixels, &call_fault) &&
+                     (saving->output = output_write(&saving->destination, &saving->picture, &call_fault)))) &&
+           rescue_loaded_images(saving->output);
+}
+
+static bool is_new_path(const char *const *paths, size_t index)
+{
+    bool ok = true;
+    for (size_t earlier = 0; ok && earlier < index; earlier++)
+        ok =
+            call_check(strcmp(paths[earlier], paths[index]) != 0, "%s is named for two images", paths[index]);
+    return ok;
+}
+
+int ph_save_all(const ph_image *images, const char *const *paths, size_t count,
+                const ph_save_options *options)
 {
     ph_save_options chosen = {0};
-    Destination destination;
-    call_begin("ph_save");
-    const Value *value = call_operand(image);
-    if (!check_save(value, path, options, &chosen, &destination))
+    if (!call_begin("ph_save") || !call_check(!count || (images && paths), "a list is NULL") ||
+        !call_check(count <= MAX_BANDS, "%zu images are too many for one call", count))
         return call_status();
-    value_mark_read(value);
-    Picture picture = {.metadata = value->metadata};
-    if (!(chosen.use_nodata ? accept_nodata(value, chosen.nodata, &picture)
-                            : choose_nodata(value, &picture)) ||
-        call_has_failed() || /* looking for a free value may have failed */
-        !call_try(evaluate_to_view(picture.has_nodata ? value_filled(value, picture.nodata) : value->pixels,
-                                   &picture.pixels, &call_fault)))
-        return call_status();
-    Output *output = output_write(&destination, &picture, &call_fault);
-    if (call_try(output) && rescue_loaded_images(output))
-        (void)call_try(output_publish(output, &call_fault));
-    output_free(output);
+    Saving *savings = NEW(Saving, (int64_t)count);
+    Delivery *deliveries = NEW(Delivery, (int64_t)count);
+    bool ok = true;
+    for (size_t i = 0; ok && i < count; i++)
+        ok = check_save(call_operand(images[i]), paths[i], options, &chosen, &savings[i].destination) &&
+             is_new_path(paths, i);
+    for (size_t i = 0; ok && i < count; i++)
+        ok = begin_saving(call_operand(images[i]), &chosen, &savings[i], &deliveries[i]);
+    ok = ok && call_try(evaluate_deliveries(deliveries, (int64_t)count, &call_fault));
+    for (size_t i = 0; ok && i < count; i++)
+        ok = end_saving(&savings[i], &deliveries[i]);
+    for (size_t i = 0; i < count; i++) {
+        ok = ok && call_try(output_publish(savings[i].output, &call_fault));
+        output_free(savings[i].output);
+        bytes_free(&deliveries[i].layout);
+    }
+    free(savings);
+    free(deliveries);
     return call_status();
+}
+
+int ph_save_with(ph_image image, const char *path, const ph_save_options *options)
+{
+    return ph_save_all(&image, &path, 1, options);
 }
 
 int ph_save(ph_image image, const char *path)

@@ -18,7 +18,7 @@ typedef struct {
     const char *name; /* "cpu" or "gpu" */
     char description[160];
     StageLimits limits;
-    int64_t memory; /* the device's bytes; 0 if it works in host memory */
+    int64_t memory; /* the device's free bytes at the start; 0 if it works in host memory */
 
     /* May return before the work is done, unless the stage has a summary: that is merged into
      * summaries[band]. */
@@ -28,10 +28,17 @@ typedef struct {
     bool (*finish)(Fault *fault);
     void (*close)(void);
 
-    /* NULL if the back end works in host memory. Each pointer of `copy` may be the host's or the device's. */
+    /* The rest are NULL if the back end works in host memory. Each pointer of `copy` may be the host's or the
+     * device's. It is done with host memory on return, unless that is pinned. */
     void *(*allocate)(size_t bytes, Fault *fault);
     void (*release)(void *block);
     bool (*copy)(void *to, const void *from, size_t bytes, Fault *fault);
+    void *(*allocate_pinned)(size_t bytes, Fault *fault);
+    void (*release_pinned)(void *block);
+
+    /* From now on this thread's work, and what `finish` waits for, is that stream's. NONE is the usual one.
+     */
+    bool (*use_stream)(int64_t stream, Fault *fault);
 } Backend;
 
 /* The one symbol of the GPU module. `version` is PH_VERSION, since the two must be built together. */

@@ -1,81 +1,146 @@
 #include "core/pages.h"
 
 #include "core/memory.h"
+#include "core/spill.h"
 
+#include <pthread.h>
 #include <string.h>
 #include <sys/mman.h>
 
-/* A block's capacity is stored in the cache line before it. */
-enum { HEADER = 64, HUGE_PAGE = 2 << 20, SPARE_BLOCKS = 6 };
+enum { HUGE_PAGE = 2 << 20, SPARE_BLOCKS = 6, SMALLEST_SPILLED = 64 << 10, LEAST_RESIDENT = 24 << 20 };
 
-static char *spare[SPARE_BLOCKS + 1]; /* oldest first */
+/* The cache line before a block. */
+typedef struct {
+    _Alignas(64) int64_t capacity;
+    bool spilled;
+} Header;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static Header *spare[SPARE_BLOCKS + 1]; /* oldest first */
 static int spare_count;
+static int64_t budget = INT64_MAX;
+static int64_t in_use, in_spares;
 
-static size_t capacity_of(const char *start)
+void pages_set_budget(int64_t bytes)
 {
-    size_t capacity = 0;
-    memcpy(&capacity, start, sizeof capacity);
-    return capacity;
+    budget = bytes;
 }
 
-static char *take_spare(int index)
+static bool has_room_for(int64_t bytes)
 {
-    char *start = spare[index];
+    return in_use + in_spares + bytes <= budget / 4 * 3;
+}
+
+static Header *take_spare(int index)
+{
+    Header *header = spare[index];
     spare_count--;
-    memmove(&spare[index], &spare[index + 1], (size_t)(spare_count - index) * sizeof *spare);
-    return start;
+    in_spares -= header->capacity;
+    memmove(&spare[index], &spare[index + 1], (size_t)(spare_count - index) * sizeof(Header *));
+    return header;
+}
+
+/* Not through malloc, which may keep what is freed. */
+static Header *map_large(int64_t capacity)
+{
+    char *start =
+        mmap(NULL, (size_t)capacity + HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (start == MAP_FAILED)
+        return NULL;
+    size_t skipped = -(uintptr_t)start % HUGE_PAGE;
+    if (skipped)
+        munmap(start, skipped);
+    munmap(start + skipped + capacity, HUGE_PAGE - skipped);
+    madvise(start + skipped, (size_t)capacity, MADV_HUGEPAGE);
+    return (Header *)(start + skipped);
+}
+
+static int64_t free_oldest_spare(void)
+{
+    Header *header = take_spare(0);
+    int64_t capacity = header->capacity;
+    munmap(header, (size_t)capacity);
+    return capacity;
 }
 
 void pages_trim(void)
 {
+    pthread_mutex_lock(&lock);
     while (spare_count)
-        free(take_spare(0));
+        free_oldest_spare();
+    pthread_mutex_unlock(&lock);
+}
+
+static Header *take_large(int64_t capacity)
+{
+    int best = -1;
+    for (int i = 0; i < spare_count; i++)
+        if (spare[i]->capacity >= capacity && spare[i]->capacity <= 2 * capacity &&
+            (best < 0 || spare[i]->capacity < spare[best]->capacity))
+            best = i;
+    if (best >= 0)
+        return take_spare(best);
+
+    /* Spares go as fresh memory comes, so that they add little to the peak. */
+    for (int64_t freed = 0;
+         (spare_count > 1 && freed < capacity) || (spare_count && !has_room_for(capacity));)
+        freed += free_oldest_spare();
+    Header *header = map_large(capacity);
+    while (!header && spare_count) {
+        free_oldest_spare();
+        header = map_large(capacity);
+    }
+    if (header)
+        header->capacity = capacity;
+    return header;
 }
 
 void *pages_allocate(size_t bytes, Fault *fault)
 {
-    size_t wanted = bytes + HEADER;
-    bool large = wanted >= HUGE_PAGE / 2;
-    int best = -1;
-    for (int i = 0; large && i < spare_count; i++) {
-        size_t capacity = capacity_of(spare[i]);
-        if (capacity >= wanted && capacity <= 2 * wanted && (best < 0 || capacity < capacity_of(spare[best])))
-            best = i;
-    }
-    if (best >= 0)
-        return take_spare(best) + HEADER;
-    /* Spares go as fresh memory comes, so that they add little to the peak. */
-    for (size_t freed = 0; large && spare_count > 1 && freed < wanted;) {
-        freed += capacity_of(spare[0]);
-        free(take_spare(0));
-    }
-    size_t alignment = large ? HUGE_PAGE : HEADER;
-    size_t capacity = (size_t)round_up((int64_t)wanted, (int64_t)alignment);
-    char *start = aligned_alloc(alignment, capacity);
-    if (!start) {
-        pages_trim();
-        start = aligned_alloc(alignment, capacity);
-    }
-    if (!start) {
+    int64_t wanted = round_up((int64_t)(bytes + sizeof(Header)), sizeof(Header));
+    pthread_mutex_lock(&lock);
+    Header *header = NULL;
+    if (wanted >= HUGE_PAGE / 2)
+        header = take_large(round_up(wanted, HUGE_PAGE));
+    else if ((header = aligned_alloc(sizeof(Header), (size_t)wanted)))
+        *header = (Header){.capacity = wanted};
+    in_use += header ? header->capacity : 0;
+    pthread_mutex_unlock(&lock);
+    if (!header)
         fault_set(fault, "out of memory: cannot allocate %.1f MiB", (double)bytes / (1 << 20));
-        return NULL;
-    }
-    if (large)
-        madvise(start, capacity, MADV_HUGEPAGE);
-    memcpy(start, &capacity, sizeof capacity);
-    return start + HEADER;
+    return header ? header + 1 : NULL;
+}
+
+void *pages_allocate_image(size_t bytes, Fault *fault)
+{
+    pthread_mutex_lock(&lock);
+    bool fits = bytes < SMALLEST_SPILLED || has_room_for((int64_t)bytes - in_spares);
+    pthread_mutex_unlock(&lock);
+    if (fits)
+        return pages_allocate(bytes, fault);
+    Header *header = spill_allocate(bytes + sizeof(Header), max64(budget / 8, LEAST_RESIDENT), fault);
+    if (header)
+        header->spilled = true;
+    return header ? header + 1 : NULL;
 }
 
 void pages_release(void *block)
 {
-    if (!block)
-        return;
-    char *start = (char *)block - HEADER;
-    if (capacity_of(start) < HUGE_PAGE) {
-        free(start);
+    Header *header = block ? (Header *)block - 1 : NULL;
+    if (!header || header->spilled) {
+        if (header)
+            spill_release(header);
         return;
     }
-    spare[spare_count++] = start;
+    pthread_mutex_lock(&lock);
+    in_use -= header->capacity;
+    if (header->capacity < HUGE_PAGE) {
+        free(header);
+    } else {
+        spare[spare_count++] = header;
+        in_spares += header->capacity;
+    }
     if (spare_count > SPARE_BLOCKS)
-        free(take_spare(0));
+        free_oldest_spare();
+    pthread_mutex_unlock(&lock);
 }

@@ -28,16 +28,15 @@ static bool read_choice(const char *name, const char *choices, int *index, Fault
            FAIL(fault, "%s is \"%s\", but must be one of %s", name, text, choices);
 }
 
-static bool read_threads(int64_t *threads, Fault *fault)
+static bool read_count(const char *name, int most, int64_t *count, Fault *fault)
 {
-    const char *text = variable("PHORUS_THREADS");
+    const char *text = variable(name);
     if (!text)
         return true;
     char *end = NULL;
-    *threads = strtoll(text, &end, 10);
-    if (*end || *threads < 1 || *threads > MAX_THREADS)
-        return FAIL(fault, "PHORUS_THREADS is \"%s\", but must be a number from 1 to %d", text, MAX_THREADS);
-    return true;
+    *count = strtoll(text, &end, 10);
+    return (!*end && *count >= 1 && *count <= most) ||
+           FAIL(fault, "%s is \"%s\", but must be a number from 1 to %d", name, text, most);
 }
 
 static bool read_memory(int64_t *memory, Fault *fault)
@@ -71,7 +70,9 @@ bool settings_read(Settings *settings, Fault *fault)
               read_choice("PHORUS_SIMD", "auto, portable, avx2, avx512", &simd, fault) &&
               read_choice("PHORUS_LAZY", "0, 1", &lazy, fault) &&
               read_choice("PHORUS_EXPLAIN", "0, 1", &explain, fault) &&
-              read_threads(&settings->threads, fault) && read_memory(&settings->memory, fault);
+              read_count("PHORUS_THREADS", MAX_THREADS, &settings->threads, fault) &&
+              read_count("PHORUS_STREAMS", MAX_STREAMS, &settings->streams, fault) &&
+              read_memory(&settings->memory, fault);
     settings->device = (DeviceChoice)device;
     settings->simd = (SimdChoice)simd;
     settings->lazy = lazy;

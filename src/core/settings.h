@@ -9,10 +9,12 @@
 typedef enum { DEVICE_AUTO, DEVICE_CPU, DEVICE_GPU } DeviceChoice;
 typedef enum { SIMD_AUTO, SIMD_PORTABLE, SIMD_AVX2, SIMD_AVX512 } SimdChoice;
 
+enum { MAX_STREAMS = 256 };
+
 typedef struct {
     DeviceChoice device;
     SimdChoice simd;
-    int64_t threads, memory; /* 0 where the user has not set them */
+    int64_t threads, streams, memory; /* 0 where the user has not set them */
     bool lazy, explain;
 } Settings;
 

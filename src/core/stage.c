@@ -65,6 +65,21 @@ Range stage_rows_used(const Stage *stage, const Instruction *instruction, Range 
     return border_fold_range(grown, buffer_height, (ph_border)border->mode);
 }
 
+bool stage_is_local(const Stage *stage, const Instruction *instruction, int64_t buffer_height)
+{
+    int64_t granule = stage_granule(stage);
+    int64_t granules = divide_up(stage->grid.height, granule);
+    int64_t few = max64(2 * granule + 256, buffer_height / 8);
+    bool local = !stage_combines(stage, instruction);
+    for (int64_t place = 0; local && place <= 2; place++) {
+        int64_t y = (granules - 1) * place / 2 * granule;
+        Range rows = {y, min64(y + granule, stage->grid.height)};
+        local = range_length(stage_rows_used(stage, instruction, rows, buffer_height)) <= few;
+    }
+    return local && (instruction->op != OP_INPUT ||
+                     ((const Reach *)stage_parameters(stage, instruction))->kind != REACH_ANYWHERE);
+}
+
 int32_t *stage_last_uses(const Stage *stage)
 {
     int32_t *last = NEW(int32_t, stage->length);

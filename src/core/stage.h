@@ -97,6 +97,10 @@ ph_kernel_image *stage_images(const Stage *stage, const View *buffers);
 /* The rows of its buffer that an instruction reads or writes to compute `rows`. */
 Range stage_rows_used(const Stage *stage, const Instruction *instruction, Range rows, int64_t buffer_height);
 
+/* Whether any few rows of the stage use only a few rows of the instruction's buffer, so that it can stream.
+ */
+bool stage_is_local(const Stage *stage, const Instruction *instruction, int64_t buffer_height);
+
 /* For each instruction, the last one that reads it, or itself. The caller frees the array. */
 int32_t *stage_last_uses(const Stage *stage);
 

@@ -1,8 +1,10 @@
 #include "gpu/device.h"
 
+#include "core/settings.h"
 #include "gpu/compile.h"
 
 #include <cuda.h>
+#include <pthread.h>
 #include <string.h>
 
 typedef struct {
@@ -15,11 +17,18 @@ static struct {
     DeviceInfo info;
     CUdevice device;
     CUcontext context;
-    CUstream stream;
+    CUstream stream, lanes[MAX_STREAMS];
     CUmemoryPool pool;
     int architecture;
     ARRAY(Program) programs;
 } gpu;
+
+static _Thread_local CUstream lane_stream;
+
+static CUstream stream(void)
+{
+    return lane_stream ? lane_stream : gpu.stream;
+}
 
 static bool succeeded(CUresult result, const char *doing, Fault *fault)
 {
@@ -60,6 +69,7 @@ const DeviceInfo *device_open(int64_t local_rank, Fault *fault)
     int count = 0;
     int driver = 0;
     size_t memory = 0;
+    size_t unused = 0;
     if (!succeeded(cuInit(0), starting, fault) || !succeeded(cuDeviceGetCount(&count), starting, fault) ||
         !succeeded(count ? cuDeviceGet(&gpu.device, (int)(local_rank % count)) : CUDA_ERROR_NO_DEVICE,
                    starting, fault))
@@ -86,8 +96,11 @@ const DeviceInfo *device_open(int64_t local_rank, Fault *fault)
         return NULL;
     }
     if (succeeded(cuDevicePrimaryCtxRetain(&gpu.context, gpu.device), starting, fault) && enter(fault) &&
-        succeeded(cuStreamCreate(&gpu.stream, CU_STREAM_NON_BLOCKING), starting, fault) && create_pool(fault))
+        succeeded(cuStreamCreate(&gpu.stream, CU_STREAM_NON_BLOCKING), starting, fault) &&
+        create_pool(fault) && succeeded(cuMemGetInfo(&unused, &memory), starting, fault)) {
+        gpu.info.memory = (int64_t)unused;
         return &gpu.info;
+    }
     device_close();
     return NULL;
 }
@@ -101,6 +114,9 @@ void device_close(void)
         cuStreamSynchronize(gpu.stream);
         cuStreamDestroy(gpu.stream);
     }
+    for (int i = 0; i < MAX_STREAMS; i++)
+        if (gpu.lanes[i])
+            cuStreamDestroy(gpu.lanes[i]);
     for (int64_t i = 0; i < gpu.programs.count; i++) {
         cuModuleUnload(gpu.programs.items[i].module);
         free(gpu.programs.items[i].source);
@@ -117,7 +133,7 @@ void *device_allocate(size_t bytes, Fault *fault)
     CUdeviceptr block = 0;
     if (!enter(fault))
         return NULL;
-    CUresult result = cuMemAllocFromPoolAsync(&block, bytes ? bytes : 1, gpu.pool, gpu.stream);
+    CUresult result = cuMemAllocFromPoolAsync(&block, bytes ? bytes : 1, gpu.pool, stream());
     if (result == CUDA_ERROR_OUT_OF_MEMORY)
         fault_set(fault, "out of GPU memory: cannot allocate %.1f MiB", (double)bytes / (1 << 20));
     else
@@ -128,13 +144,36 @@ void *device_allocate(size_t bytes, Fault *fault)
 void device_release(void *block)
 {
     if (block && cuCtxSetCurrent(gpu.context) == CUDA_SUCCESS)
-        cuMemFreeAsync((CUdeviceptr)block, gpu.stream);
+        cuMemFreeAsync((CUdeviceptr)block, stream());
 }
 
-/* With pageable host memory, which is all that phorus passes, the driver stages or waits by itself. */
+void *device_allocate_pinned(size_t bytes, Fault *fault)
+{
+    void *block = NULL;
+    return enter(fault) && succeeded(cuMemHostAlloc(&block, bytes, 0), "pin memory for the GPU", fault)
+               ? block
+               : NULL;
+}
+
+void device_release_pinned(void *block)
+{
+    if (cuCtxSetCurrent(gpu.context) == CUDA_SUCCESS)
+        cuMemFreeHost(block);
+}
+
+bool device_use_stream(int64_t index, Fault *fault)
+{
+    bool ok = index == NONE || gpu.lanes[index] ||
+              (enter(fault) && succeeded(cuStreamCreate(&gpu.lanes[index], CU_STREAM_NON_BLOCKING),
+                                         "make a stream on the GPU", fault));
+    lane_stream = index == NONE ? NULL : gpu.lanes[index];
+    return ok;
+}
+
+/* With pageable host memory, the driver stages or waits by itself. */
 bool device_copy(void *to, const void *from, size_t bytes, Fault *fault)
 {
-    return enter(fault) && succeeded(cuMemcpyAsync((CUdeviceptr)to, (CUdeviceptr)from, bytes, gpu.stream),
+    return enter(fault) && succeeded(cuMemcpyAsync((CUdeviceptr)to, (CUdeviceptr)from, bytes, stream()),
                                      "copy to or from the GPU", fault);
 }
 
@@ -158,18 +197,22 @@ static CUmodule module_for(const Bytes *source, Fault *fault)
 bool device_launch(const Kernel *kernel, const char *function, int64_t blocks, void *parameter, Fault *fault)
 {
     static const char launching[] = "start a GPU kernel";
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock); /* to the end, since the limit on shared memory belongs to the function */
     CUmodule module = enter(fault) ? module_for(&kernel->source, fault) : NULL;
     CUfunction entry = NULL;
-    return module && succeeded(cuModuleGetFunction(&entry, module, function), launching, fault) &&
-           succeeded(cuFuncSetAttribute(entry, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
-                                        (int)kernel->shared_bytes),
-                     launching, fault) &&
-           succeeded(cuLaunchKernel(entry, (unsigned)blocks, 1, 1, (unsigned)kernel->threads, 1, 1,
-                                    (unsigned)kernel->shared_bytes, gpu.stream, &parameter, NULL),
-                     launching, fault);
+    bool ok = module && succeeded(cuModuleGetFunction(&entry, module, function), launching, fault) &&
+              succeeded(cuFuncSetAttribute(entry, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                           (int)kernel->shared_bytes),
+                        launching, fault) &&
+              succeeded(cuLaunchKernel(entry, (unsigned)blocks, 1, 1, (unsigned)kernel->threads, 1, 1,
+                                       (unsigned)kernel->shared_bytes, stream(), &parameter, NULL),
+                        launching, fault);
+    pthread_mutex_unlock(&lock);
+    return ok;
 }
 
 bool device_finish(Fault *fault)
 {
-    return enter(fault) && succeeded(cuStreamSynchronize(gpu.stream), "finish the work on the GPU", fault);
+    return enter(fault) && succeeded(cuStreamSynchronize(stream()), "finish the work on the GPU", fault);
 }

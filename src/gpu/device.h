@@ -1,4 +1,5 @@
-/* The GPU that this rank uses, through CUDA's driver interface. All work goes in order on one stream. */
+/* The GPU that this rank uses, through CUDA's driver interface. A thread's work goes in order on one stream.
+ */
 #ifndef GPU_DEVICE_H
 #define GPU_DEVICE_H
 
@@ -16,7 +17,11 @@ void device_close(void);
 void *device_allocate(size_t bytes, Fault *fault);
 void device_release(void *block);
 
-/* Each pointer may be the host's or the device's. Host memory is done with on return. */
+void *device_allocate_pinned(size_t bytes, Fault *fault);
+void device_release_pinned(void *block);
+
+/* See core/backend.h. */
+bool device_use_stream(int64_t index, Fault *fault);
 bool device_copy(void *to, const void *from, size_t bytes, Fault *fault);
 
 /* Compiles the kernel's source if need be, and starts `function` with one parameter. */

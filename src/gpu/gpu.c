@@ -115,6 +115,9 @@ const Backend *phorus_open_gpu(const char *version, int64_t local_rank, Fault *f
         .allocate = device_allocate,
         .release = device_release,
         .copy = device_copy,
+        .allocate_pinned = device_allocate_pinned,
+        .release_pinned = device_release_pinned,
+        .use_stream = device_use_stream,
     };
     if (strcmp(version, PH_VERSION) != 0) {
         fault_set(fault, "the GPU module is from phorus %s, but the library is %s", PH_VERSION, version);

@@ -41,14 +41,7 @@ bool raster_inspect(const char *path, const ph_load_options *options, Raster *ra
                     Fault *fault);
 void raster_free(Raster *raster);
 
-/* Whether this process sees the same data set under that name. */
-bool raster_visible(const char *name, uint64_t stamp);
-
 enum { MASK_BAND = -1 };
-
-/* Reads `rows` of the view's bands, which start at `first_band` of the file, or are its MASK_BAND. */
-bool raster_read(const char *name, uint64_t stamp, int64_t first_band, const View *view, Range rows,
-                 Fault *fault);
 
 /* Of two WKT texts. An unknown system, NULL, is equivalent to any. */
 bool crs_equivalent(const char *a, const char *b);

@@ -255,21 +255,3 @@ bool reader_read(Reader *reader, int64_t first_band, const View *view, Range row
         close_files(reader);
     return ok;
 }
-
-bool raster_visible(const char *name, uint64_t stamp)
-{
-    Fault ignored;
-    Reader *reader = reader_open(name, &(RasterKey){.stamp = stamp}, &ignored);
-    bool visible = reader != NULL;
-    reader_close(reader);
-    return visible;
-}
-
-bool raster_read(const char *name, uint64_t stamp, int64_t first_band, const View *view, Range rows,
-                 Fault *fault)
-{
-    Reader *reader = reader_open(name, &(RasterKey){.stamp = stamp, .interleaved = true}, fault);
-    bool ok = reader && reader_read(reader, first_band, view, rows, fault);
-    reader_close(reader);
-    return ok;
-}

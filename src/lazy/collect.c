@@ -1,6 +1,7 @@
 #include "lazy/planner.h"
 
 #include "comm/comm.h"
+#include "lazy/file_source.h"
 #include "lazy/runtime.h"
 
 /* A loop carries few images from step to step. If new work builds on more than this, it is no loop, and
@@ -63,6 +64,15 @@ static bool is_repeat(const Entry *entry)
     return !node_is_leaf(entry->node) && entry->node->times_computed && entry->feeds_new_work;
 }
 
+/* The first time, what is quick to get again only passes through, if it is bulky or is in memory already. */
+static bool passes_through(const Planner *planner, const Entry *entry)
+{
+    enum { BULKY = 32 << 20 };
+    return entry->cheap && !entry->node->times_computed &&
+           (entry->lent || planner->delivery_count > 1 ||
+            shape_bytes(entry->node->shape) / comm_size() > BULKY);
+}
+
 /* Holding a handle forces nothing, or nothing could be fused. An image that may be needed again is kept if
  * it is asked for, or is a file, or was read directly; or if it is being computed again and new work builds
  * on it, as a loop's state is. That goes over the budget rather than replay the loop at every step. */
@@ -82,10 +92,12 @@ static void choose_kept(Planner *planner)
             entry->keep = true;
         else if (needed_again &&
                  (node->op == OP_FILE || node->read_directly || (node->sibling != node && !entry->uses)))
-            entry->keep = fits(node, &room);
+            entry->keep = !passes_through(planner, entry) && fits(node, &room);
         else if (needed_again && is_repeat(entry))
             entry->keep = repeats <= LOOP_STATES ? entry->replays || fits(node, &room)
                                                  : entry->replays && fits(node, &room);
+        if (entry->keep && node->op == OP_ROUTINE) /* it has one place for each output */
+            entry->delivery = NULL;
         for (int k = 0; needed_again && !entry->keep && node->input[k]; k++)
             if (node->input[k]->op != OP_CONSTANT)
                 entry_of(planner, node->input[k])->under_survivor = true;
@@ -94,6 +106,7 @@ static void choose_kept(Planner *planner)
 
 static void add_entry(Planner *planner, Node *node)
 {
+    enum { CHEAP_DEPTH = 16 };
     node->entry = (int32_t)planner->entries.count;
     Entry *entry = &planner->entries.items[planner->entries.count++];
     *entry = (Entry){.node = node,
@@ -101,12 +114,18 @@ static void add_entry(Planner *planner, Node *node)
                      .next_in_group = NONE,
                      .last_reader = NONE,
                      .lowered_in = NONE,
-                     .replays = !node_is_leaf(node) && node->times_computed > 2};
+                     .replays = !node_is_leaf(node) && node->times_computed > 2,
+                     .cheap = node_is_leaf(node) ||
+                              ((op_is_pixel(node->op) || node->op == OP_BAND) && node->depth <= CHEAP_DEPTH),
+                     .lent = node->op == OP_FILE &&
+                             ((const FileBands *)node->parameters)->source->port.kind == PORT_MEMORY};
     for (int k = 0; node->input[k]; k++) {
         if (node->input[k]->op == OP_CONSTANT)
             continue;
         Entry *input = entry_of(planner, node->input[k]);
         entry->replays = entry->replays || input->replays;
+        entry->cheap = entry->cheap && input->cheap;
+        entry->lent = entry->lent || input->lent;
         input->uses++;
         input->feeds_new_work = input->feeds_new_work || !node->times_computed;
     }
@@ -143,6 +162,21 @@ static void add_or_wait(Planner *planner, Node *node)
         node->entry = WAITING - (int32_t)height;
 }
 
+/* A stage can deliver a result as it makes it. Otherwise the result is stored first. */
+static void mark_root(Entry *entry, const Delivery *delivery)
+{
+    const Node *node = entry->node;
+    bool streams = delivery && delivery->shared && !entry->delivery && !node_is_leaf(node);
+    if (streams && node->op == OP_ROUTINE) {
+        const Launch *launch = node->parameters;
+        streams = !entry->uses && !launch_yields(launch)[launch->result].combine;
+    }
+    if (streams)
+        entry->delivery = delivery;
+    else
+        entry->root = true;
+}
+
 void planner_collect(Planner *planner, Node *const *roots, int64_t count)
 {
     FoundList found = {0};
@@ -173,7 +207,7 @@ void planner_collect(Planner *planner, Node *const *roots, int64_t count)
         if (roots[i]->entry <= WAITING)
             add_with_waiting_inputs(planner, roots[i]);
         if (roots[i]->entry != NONE)
-            entry_of(planner, roots[i])->root = true;
+            mark_root(entry_of(planner, roots[i]), planner->deliveries ? &planner->deliveries[i] : NULL);
     }
     choose_kept(planner);
     ARRAY_FREE(found);

@@ -13,10 +13,8 @@ static void settle(Planner *planner, bool ran)
          entry++) {
         Node *node = entry->node;
         node->entry = NONE;
-        if (ran && entry->group != NONE) {
-            node->times_computed = (uint8_t)min64(node->times_computed + 1, UINT8_MAX);
-            runtime.counters.operations++;
-        }
+        node->times_computed = (uint8_t)min64(node->times_computed + ran, UINT8_MAX);
+        runtime.counters.operations += ran && entry->group != NONE;
         if (node->op == OP_STORED) {
             free(ran ? node->parameters : entry->placement);
             node->parameters = ran ? entry->placement : node->parameters;
@@ -28,11 +26,11 @@ static void settle(Planner *planner, bool ran)
     }
 }
 
-static bool plan_and_run(Planner *planner, bool gather, Summary **summaries, Fault *fault)
+static bool plan_and_run(Planner *planner, Summary **summaries, Fault *fault)
 {
     Bytes plan = {0};
     planner_fuse(planner);
-    planner_schedule(planner, gather, &plan);
+    planner_schedule(planner, &plan);
     runtime.counters.plans += plan.size > 0;
     runtime.counters.stages += planner->groups.count;
     bool ok = runtime_run(&plan, summaries, fault);
@@ -54,7 +52,7 @@ static bool compute_summary(Node *node, Fault *fault)
     Planner planner = {0};
     Summary *summaries = NULL;
     planner_collect(&planner, &node, 1);
-    bool ok = plan_and_run(&planner, false, &summaries, fault);
+    bool ok = plan_and_run(&planner, &summaries, fault);
     if (ok)
         node_become(node, OP_SUMMARY, summaries, 0);
     planner_free(&planner);
@@ -62,9 +60,9 @@ static bool compute_summary(Node *node, Fault *fault)
 }
 
 /* Numbers are worked out first, on the driver, and reach the other ranks as constants in later plans. */
-static bool compute(Node *const *roots, int64_t count, bool gather, Fault *fault)
+static bool compute(Node *const *roots, int64_t count, const Delivery *deliveries, Fault *fault)
 {
-    Planner planner = {0};
+    Planner planner = {.deliveries = deliveries, .delivery_count = deliveries ? count : 0};
     bool ok = true;
     planner_collect(&planner, roots, count);
     for (int64_t i = 0; ok && i < planner.numbers.count; i++) {
@@ -76,14 +74,27 @@ static bool compute(Node *const *roots, int64_t count, bool gather, Fault *fault
     }
     if (ok && planner.numbers.count)
         planner_collect(&planner, roots, count);
-    ok = ok && (!planner.entries.count || plan_and_run(&planner, gather, NULL, fault));
+    ok = ok && (!planner.entries.count || plan_and_run(&planner, NULL, fault));
     planner_free(&planner);
     return ok;
 }
 
 bool evaluate(Node *const *roots, int64_t count, Fault *fault)
 {
-    return compute(roots, count, false, fault);
+    return compute(roots, count, NULL, fault);
+}
+
+bool evaluate_deliveries(Delivery *deliveries, int64_t count, Fault *fault)
+{
+    Node **roots = NEW(Node *, count);
+    for (int64_t i = 0; i < count; i++) {
+        Node *node = record_storable(deliveries[i].node);
+        bool passes = node->op == OP_FILE && deliveries[i].shared; /* only a stage can stream */
+        roots[i] = deliveries[i].node = passes ? record_pixel(OP_COPY, node, NULL, NULL) : node;
+    }
+    bool ok = compute(roots, count, deliveries, fault);
+    free((void *)roots);
+    return ok;
 }
 
 /* A chain holds its nodes and every stored image that it reads, as a running sum holds all its frames. If
@@ -101,9 +112,10 @@ bool evaluation_is_overdue(const Node *node)
 
 bool evaluate_to_view(Node *node, View *view, Fault *fault)
 {
-    node = record_storable(node);
-    return compute(&node, 1, true, fault) &&
-           store_view(((const Placement *)node->parameters)->buffer, SIDE_HOST, (Range){0, 0}, view, fault);
+    Delivery delivery = {.node = node};
+    return evaluate_deliveries(&delivery, 1, fault) &&
+           store_view(((const Placement *)delivery.node->parameters)->buffer, SIDE_HOST, (Range){0, 0}, view,
+                      fault);
 }
 
 bool evaluate_to_number(Node *node, double *value, Fault *fault)

@@ -2,11 +2,13 @@
 #ifndef LAZY_EVALUATE_H
 #define LAZY_EVALUATE_H
 
-#include "core/stage.h"
-#include "lazy/node.h"
+#include "lazy/delivery.h"
 
 /* Computes the nodes in one plan, and keeps them. A uniform node becomes a constant. */
 bool evaluate(Node *const *roots, int64_t count, Fault *fault);
+
+/* Computes them in one plan. Each node is replaced by a borrowed one with the same values. */
+bool evaluate_deliveries(Delivery *deliveries, int64_t count, Fault *fault);
 
 /* Whether a newly recorded node should be computed without being asked for, to bound memory. */
 bool evaluation_is_overdue(const Node *node);

@@ -1,8 +1,9 @@
 #include "lazy/execute.h"
 
 #include "comm/comm.h"
-#include "io/raster.h"
+#include "lazy/move.h"
 #include "lazy/runtime.h"
+#include "lazy/stages.h"
 #include "lazy/store.h"
 #include "lazy/transfer.h"
 
@@ -15,61 +16,21 @@ static double now(void)
     return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 
-/* A combined output starts as its identity, even on a rank that has no rows to add. */
-static bool start_combining(const Step *step, Fault *fault)
-{
-    const Stage *stage = &step->stage;
-    for (const Instruction *use = stage->code; use < stage->code + stage->length; use++) {
-        View view;
-        if (!stage_combines(stage, use) || step->buffers[use->buffer].id == NONE)
-            continue;
-        Shape shape = step->buffers[use->buffer].shape;
-        if (!store_view(step->buffers[use->buffer], SIDE_HOST, (Range){0, shape.height}, &view, fault))
-            return false;
-        combine_start(stage_combines(stage, use), shape.type, view.data,
-                      shape_bytes(shape) / type_size(shape.type));
-    }
-    return true;
-}
-
-static bool run_stage(const Step *step, Summary *summaries, Fault *fault)
-{
-    const Stage *stage = &step->stage;
-    const Work *work = &step->works[comm_rank()];
-    if (!stage->routine && (stage->code->op == OP_INPUT || stage->code->op == OP_OUTPUT))
-        return FAIL(fault, "this rank's program has no kernel called %s", stage_launch(stage)->name);
-    if (!start_combining(step, fault))
-        return false;
-    if (range_empty(work->rows))
-        return true;
-    double start = now();
-    View *views = NEW(View, step->buffer_count);
-    bool ok = true;
-    for (const Instruction *use = stage->code; ok && use < stage->code + stage->length; use++) {
-        if (use->buffer == NONE || views[use->buffer].data)
-            continue;
-        BufferName name = step->buffers[use->buffer];
-        Range rows = instruction_writes(use) ? stage_rows_used(stage, use, work->rows, name.shape.height)
-                                             : (Range){0, 0};
-        ok = name.id == NONE
-                 ? store_allocate(name.shape, rows, store_compute_side(), &views[use->buffer], fault)
-                 : store_view(name, store_compute_side(), rows, &views[use->buffer], fault);
-    }
-    ok = ok && runtime.backend->run(stage, work, views, summaries, fault);
-    for (int64_t slot = 0; slot < step->buffer_count; slot++)
-        if (step->buffers[slot].id == NONE)
-            store_free(&views[slot], store_compute_side());
-    free(views);
-    runtime.effort.compute_seconds += now() - start;
-    return ok;
-}
-
-static bool read_file(const Step *step, Fault *fault)
+static bool move(const Step *step, Fault *fault)
 {
     Range rows = step->works[comm_rank()].rows;
+    bool writes = step->ports->writes;
+    bool on_device = writes && store_only_on_device(step->buffers->id);
     View view;
-    return range_empty(rows) || (store_view(*step->buffers, SIDE_HOST, rows, &view, fault) &&
-                                 raster_read(step->text, step->stamp, step->first_band, &view, rows, fault));
+    return range_empty(rows) || (store_view(*step->buffers, on_device ? SIDE_DEVICE : SIDE_HOST,
+                                            writes ? (Range){0, 0} : rows, &view, fault) &&
+                                 move_rows(step->ports, step->text, &view, on_device, rows, fault));
+}
+
+static bool probe(const Step *step, Fault *fault)
+{
+    Channel channel = {.port = *step->ports, .text = step->text};
+    return comm_rank() == 0 || channel_close(&channel, channel_open(&channel, fault), fault);
 }
 
 static bool release(const Step *step, Fault *fault)
@@ -86,18 +47,20 @@ static bool release(const Step *step, Fault *fault)
     return true;
 }
 
-static bool run_alone(const Step *step, Summary *summaries, Fault *fault)
+static bool run_alone(const Step *step, Fault *fault)
 {
-    switch (step->kind) {
-    case STEP_STAGE:
-        return run_stage(step, summaries, fault);
-    case STEP_READ:
-        return read_file(step, fault);
-    case STEP_PROBE:
-        return comm_rank() == 0 || raster_visible(step->text, step->stamp) || FAIL(fault, "no such file");
-    default:
-        return release(step, fault);
-    }
+    return step->kind == STEP_MOVE    ? move(step, fault)
+           : step->kind == STEP_PROBE ? probe(step, fault)
+                                      : release(step, fault);
+}
+
+/* With no step, it ends what earlier ones have started. */
+static bool compute(Waiting *waiting, const Step *step, Summary *summaries, bool ok, Fault *fault)
+{
+    double start = now();
+    ok = step ? ok && stages_run(waiting, step, summaries, fault) : stages_flush(waiting, ok, fault);
+    runtime.effort.compute_seconds += now() - start;
+    return ok;
 }
 
 static bool finish(Fault *fault)
@@ -125,6 +88,7 @@ static void count_effort(void)
     double slowest = 0;
     for (int64_t rank = 0; rank < comm_size(); rank++) {
         runtime.counters.effort.bytes_to_device += all[rank].bytes_to_device;
+        runtime.counters.effort.blocks += all[rank].blocks;
         slowest = all[rank].compute_seconds > slowest ? all[rank].compute_seconds : slowest;
     }
     runtime.counters.effort.compute_seconds += slowest;
@@ -139,14 +103,17 @@ bool execute_plan(const Bytes *plan, Summary **summaries, Fault *fault)
     Summary *partial = NULL;
     int64_t bands = 0;
     Step step;
+    Waiting waiting = {0};
     for (size_t offset = 0; plan_next(plan, &offset, &step);) {
         bool summarises = step.kind == STEP_STAGE && step.stage.code[step.stage.length - 1].op == OP_SUMMARY;
         if (summarises && !partial) {
             bands = step.stage.grid.bands;
             partial = NEW(Summary, bands);
         }
+        ok =
+            compute(&waiting, step.kind == STEP_STAGE ? &step : NULL, summarises ? partial : NULL, ok, fault);
         if (step.kind != STEP_TRANSFER && step.kind != STEP_COMBINE) {
-            ok = ok && run_alone(&step, summarises ? partial : NULL, fault);
+            ok = ok && (step.kind == STEP_STAGE || run_alone(&step, fault));
             continue;
         }
         TransferOutcome outcome =
@@ -159,7 +126,7 @@ bool execute_plan(const Bytes *plan, Summary **summaries, Fault *fault)
         runtime.counters.transfers[step.transfer] += step.kind == STEP_TRANSFER;
         runtime.counters.bytes_between_ranks += step_bytes_moved(&step);
     }
-    ok = comm_agree(ok && finish(fault), fault);
+    ok = comm_agree(compute(&waiting, NULL, NULL, ok, fault) && finish(fault), fault);
     if (ok && partial)
         merge_at_driver(partial, bands);
     count_effort();

@@ -23,6 +23,11 @@ static void print_buffers(Bytes *text, const Step *step, bool written)
     free(listed);
 }
 
+static const char *port_name(const Step *step, const Port *port)
+{
+    return port->kind == PORT_MEMORY ? "memory" : port->writes ? "a file" : step->text + port->text_offset;
+}
+
 static void print_stage(Bytes *text, const Step *step)
 {
     const Stage *stage = &step->stage;
@@ -43,16 +48,20 @@ static void print_stage(Bytes *text, const Step *step)
         bytes_print(text, " %s", stage->routine ? stage->routine->name : "a copy");
     print_buffers(text, step, false);
     print_buffers(text, step, true);
+    for (const Port *port = step->ports; port < step->ports + step->port_count; port++)
+        bytes_print(text, "; streams %s %s", port->writes ? "to" : "from", port_name(step, port));
     bytes_print(text, "\n");
 }
 
-static void print_read(Bytes *text, const Step *step)
+static void print_move(Bytes *text, const Step *step)
 {
-    int64_t readers = 0;
+    int64_t movers = 0;
     for (int64_t rank = 0; rank < step->work_count; rank++)
-        readers += !range_empty(step->works[rank].rows);
-    bytes_print(text, "  read #%" PRId64 " from %s on %" PRId64 " rank%s\n", step->buffers->id, step->text,
-                readers, readers == 1 ? "" : "s");
+        movers += !range_empty(step->works[rank].rows);
+    bytes_print(text, "  %s #%" PRId64 " %s %s on %" PRId64 " rank%s\n",
+                step->ports->writes ? "write" : "read", step->buffers->id,
+                step->ports->writes ? "to" : "from", port_name(step, step->ports), movers,
+                movers == 1 ? "" : "s");
 }
 
 void explain_plan(const Bytes *plan)
@@ -63,8 +72,8 @@ void explain_plan(const Bytes *plan)
     for (size_t offset = 0; plan_next(plan, &offset, &step);)
         if (step.kind == STEP_STAGE)
             print_stage(&text, &step);
-        else if (step.kind == STEP_READ)
-            print_read(&text, &step);
+        else if (step.kind == STEP_MOVE)
+            print_move(&text, &step);
         else if (step.kind == STEP_TRANSFER || step.kind == STEP_COMBINE)
             bytes_print(&text, "  %s #%" PRId64 ": %" PRId64 " bytes\n",
                         step.kind == STEP_COMBINE ? "combine" : transfers[step.transfer], step.buffers->id,
@@ -88,6 +97,7 @@ static const struct {
     {"halo_exchanges", &runtime.counters.transfers[TRANSFER_HALO]},
     {"bytes_between_ranks", &runtime.counters.bytes_between_ranks},
     {"bytes_to_device", &runtime.counters.effort.bytes_to_device},
+    {"blocks", &runtime.counters.effort.blocks},
     {"plans", &runtime.counters.plans},
     {"stages", &runtime.counters.stages},
     {"operations", &runtime.counters.operations},

@@ -17,33 +17,75 @@ static Node *add_node(FileSource *source, int64_t first_band, int64_t bands)
     return node;
 }
 
-Step file_source_step(const Raster *raster, StepKind kind)
+static Port port_of(const FileSource *source, int64_t first_band, Bytes *text)
 {
-    Step step = {.kind = kind, .stamp = raster->key.stamp, .text = raster->name};
-    step.text_bytes = (int64_t)strlen(raster->name) + 1;
-    return step;
+    Port port = source->port;
+    port.first_band = first_band;
+    if (port.kind == PORT_FILE)
+        port.text_offset = (int64_t)bytes_append(text, source->raster.name, strlen(source->raster.name) + 1);
+    return port;
 }
 
-static bool every_rank_sees(const Raster *raster)
+Port file_source_port(const Node *node, Bytes *text)
 {
+    const FileBands *bands = node->parameters;
+    return port_of(bands->source, bands->first_band, text);
+}
+
+bool port_is_shared(const Port *port, const Bytes *text)
+{
+    if (!runtime.settings.lazy || comm_size() == 1 || port->kind != PORT_FILE)
+        return runtime.settings.lazy && comm_size() == 1;
     Bytes plan = {0};
-    Step probe = file_source_step(raster, STEP_PROBE);
-    plan_append(&plan, &probe);
+    plan_append(&plan, &(Step){.kind = STEP_PROBE,
+                               .ports = port,
+                               .port_count = 1,
+                               .text = text->data,
+                               .text_bytes = (int64_t)text->size});
     Fault unseen;
     bool seen = runtime_run(&plan, NULL, &unseen);
     bytes_free(&plan);
     return seen;
 }
 
-Node *file_source_open(Raster raster)
+static Node *add_source(Raster raster, Port port)
 {
     FileSource *source = NEW(FileSource, 1);
-    *source = (FileSource){.raster = raster, .next = sources};
-    source->shared = runtime.settings.lazy && (comm_size() == 1 || every_rank_sees(&raster));
+    *source = (FileSource){.raster = raster, .port = port, .next = sources};
+    Bytes text = {0};
+    port = port_of(source, 0, &text);
+    source->shared = port_is_shared(&port, &text);
+    bytes_free(&text);
     if (sources)
         sources->previous = source;
     sources = source;
     return add_node(source, 0, raster.shape.bands);
+}
+
+Node *file_source_open(Raster raster)
+{
+    return add_source(raster, (Port){.kind = PORT_FILE, .key = raster.key});
+}
+
+Node *file_source_lend(Shape shape, Port port, int64_t extent)
+{
+    Node *node = add_source((Raster){.shape = shape}, port);
+    sources->lent_bytes = extent;
+    return node;
+}
+
+static Range addresses(const void *memory, int64_t extent)
+{
+    return (Range){(intptr_t)memory, (intptr_t)memory + extent};
+}
+
+Node *file_source_lent(const void *memory, int64_t extent)
+{
+    for (FileSource *source = sources; source; source = source->next)
+        if (!range_empty(
+                range_meet(addresses(memory, extent), addresses(source->port.memory, source->lent_bytes))))
+            return source->nodes.items[0];
+    return NULL;
 }
 
 Node *file_source_band(const Node *node, int64_t band)

@@ -47,12 +47,14 @@ static bool reads_file(const Node *node)
 static bool suits(const Group *group, const Node *node)
 {
     const StageLimits *limits = &runtime.backend->limits;
+    if (group->delivers && !group->open_uses) /* a batch of tiles is then many equal stages */
+        return false;
     if (group->routine || !shape_same_grid(group->grid, node->shape))
         return false;
     if (node->op == OP_FFT_CONVOLVE)
         return group->bank && same_bank(group->bank, node) && group->filters < BANK_FILTERS;
     if (group->operations >= limits->operations ||
-        (group->file_bytes > runtime_storage_budget() && reads_file(node)))
+        (group->files >= STREAMED_FILES && group->file_bytes > runtime_storage_budget() && reads_file(node)))
         return false;
     if (op_is_pixel(node->op) || node->op == OP_BAND)
         return true;
@@ -159,8 +161,10 @@ static bool stays_inside(const Node *node)
 
 static void note_buffer_read(Planner *planner, Entry *input, const Entry *reader)
 {
-    if (input->node->op == OP_FILE && input->last_reader == NONE)
+    if (input->node->op == OP_FILE && input->last_reader == NONE) {
+        planner->groups.items[reader->group].files++;
         planner->groups.items[reader->group].file_bytes += shape_bytes(input->node->shape) / comm_size();
+    }
     input->last_reader = (int32_t)max64(input->last_reader, reader->group);
     if (input->group == NONE)
         return;
@@ -179,7 +183,9 @@ static void add_to_group(Planner *planner, int32_t index)
     *(group->first == NONE ? &group->first : &planner->entries.items[group->last].next_in_group) = index;
     group->last = index;
     group->operations++;
-    group->cullable = group->cullable && !entry->keep && node->op != OP_SUMMARY;
+    group->delivers = group->delivers || entry->delivery;
+    group->open_uses += entry->uses;
+    group->cullable = group->cullable && !entry->keep && !entry->delivery && node->op != OP_SUMMARY;
     if (node->op == OP_WARP)
         group->warp = node;
     if (node->op == OP_FFT_CONVOLVE)
@@ -188,7 +194,9 @@ static void add_to_group(Planner *planner, int32_t index)
         group->operations += min64(node->parameter_bytes / 32, 16);
     group->filters += op_is_window(node->op) || node->op == OP_FFT_CONVOLVE;
     for (int k = 0; node->input[k]; k++)
-        if (node->input[k]->op != OP_CONSTANT && !in_group(planner, node->input[k], entry->group))
+        if (in_group(planner, node->input[k], entry->group))
+            group->open_uses--;
+        else if (node->input[k]->op != OP_CONSTANT)
             note_buffer_read(planner, entry_of(planner, node->input[k]), entry);
 }
 

@@ -44,6 +44,13 @@ static void use_buffer(Lowering *lowering, const Node *node, Instruction *instru
     instruction->band = node->shape.bands == 1 ? 0 : NONE;
 }
 
+/* A slot that no stored image stands behind. */
+static void use_port(Lowering *lowering, Shape shape, const Delivery *delivery, Instruction *instruction)
+{
+    instruction->buffer = (int32_t)lowering->out->buffers.count;
+    ARRAY_PUSH(lowering->out->buffers, (Slot){NONE, shape, delivery});
+}
+
 static int32_t operand(Lowering *lowering, const Node *node)
 {
     if (node->op == OP_CONSTANT) {
@@ -94,10 +101,14 @@ static void lower_node(Lowering *lowering, const Node *node)
         instruction.band = (int32_t)node->small_parameters.i64;
     Entry *entry = local_entry(lowering, node);
     entry->instruction = emit(lowering, instruction, node->parameters, (size_t)node->parameter_bytes);
+    Instruction store = instruction_for(OP_STORE, node->shape.type);
+    store.operand[0] = entry->instruction;
     if (entry->keep || entry->last_reader != NONE) {
-        Instruction store = instruction_for(OP_STORE, node->shape.type);
-        store.operand[0] = entry->instruction;
         use_buffer(lowering, node, &store);
+        emit(lowering, store, NULL, 0);
+    }
+    if (entry->delivery) {
+        use_port(lowering, node->shape, entry->delivery, &store);
         emit(lowering, store, NULL, 0);
     }
 }
@@ -135,12 +146,12 @@ static void lower_routine(Lowering *lowering, const Node *node)
         const Node *result = node;
         while (((const Launch *)result->parameters)->result != k && result->sibling != node)
             result = result->sibling;
-        if (((const Launch *)result->parameters)->result == k && result->entry != NONE) {
+        bool wanted = ((const Launch *)result->parameters)->result == k && result->entry != NONE;
+        const Entry *entry = wanted ? entry_of(lowering->planner, result) : NULL;
+        if (entry && (entry->keep || entry->last_reader != NONE))
             use_buffer(lowering, result, &output);
-        } else {
-            output.buffer = (int32_t)out->buffers.count;
-            ARRAY_PUSH(out->buffers, (Slot){.entry = NONE, .shape = yield_shape(yield)});
-        }
+        else
+            use_port(lowering, yield_shape(yield), entry ? entry->delivery : NULL, &output);
         ARRAY_PUSH(out->code, output);
     }
 }

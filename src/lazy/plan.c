@@ -13,6 +13,7 @@ void plan_append(Bytes *plan, const Step *step)
 {
     append_array(plan, step, 1, sizeof *step);
     append_array(plan, step->buffers, step->buffer_count, sizeof *step->buffers);
+    append_array(plan, step->ports, step->port_count, sizeof *step->ports);
     append_array(plan, step->works, step->work_count, sizeof *step->works);
     append_array(plan, step->pieces, step->piece_count, sizeof *step->pieces);
     append_array(plan, step->stage.code, step->stage.length, sizeof *step->stage.code);
@@ -32,6 +33,7 @@ bool plan_next(const Bytes *plan, size_t *offset, Step *step)
         return false;
     memcpy(step, take_array(plan, offset, 1, sizeof *step), sizeof *step);
     step->buffers = take_array(plan, offset, step->buffer_count, sizeof *step->buffers);
+    step->ports = take_array(plan, offset, step->port_count, sizeof *step->ports);
     step->works = take_array(plan, offset, step->work_count, sizeof *step->works);
     step->pieces = take_array(plan, offset, step->piece_count, sizeof *step->pieces);
     step->stage.code = take_array(plan, offset, step->stage.length, sizeof *step->stage.code);

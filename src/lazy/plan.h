@@ -3,16 +3,16 @@
 #define LAZY_PLAN_H
 
 #include "core/bytes.h"
-#include "core/stage.h"
+#include "lazy/port.h"
 
 typedef enum {
     STEP_STAGE,    /* each rank does its Work on the buffers */
-    STEP_READ,     /* each rank reads its Work's rows of a file into the buffer */
+    STEP_MOVE,     /* each rank moves its Work's rows between the port and the buffer */
     STEP_TRANSFER, /* the pieces of the buffer move between ranks */
     STEP_COMBINE,  /* the ranks' whole copies of the buffer are combined, and each gets the result */
     STEP_RELEASE,  /* the buffers are freed */
     STEP_RECALL,   /* the buffers are freed everywhere but in the driver's host memory */
-    STEP_PROBE,    /* fails on a rank that does not see the file */
+    STEP_PROBE,    /* fails on a rank that does not see the port's file */
 } StepKind;
 
 /* Every transfer works the same way. The kinds only name its shape, for people. */
@@ -25,7 +25,7 @@ typedef enum {
 } TransferKind;
 
 typedef struct {
-    int64_t id;
+    int64_t id; /* NONE for a stage's buffer that is a port, or scratch */
     Shape shape;
 } BufferName;
 
@@ -39,14 +39,12 @@ typedef struct {
     TransferKind transfer;
     Combine combine;
     Stage stage;
-    uint64_t stamp; /* of the file */
-    int64_t first_band;
-
     const BufferName *buffers;
+    const Port *ports;
     const Work *works; /* by rank */
     const Piece *pieces;
-    const char *text; /* a file's name, or the stage's constants */
-    int64_t buffer_count, work_count, piece_count, text_bytes;
+    const char *text; /* the stage's constants, and then the ports' texts */
+    int64_t buffer_count, port_count, work_count, piece_count, text_bytes;
 } Step;
 
 void plan_append(Bytes *plan, const Step *step);

@@ -8,14 +8,15 @@
 #ifndef LAZY_PLANNER_H
 #define LAZY_PLANNER_H
 
-#include "lazy/node.h"
+#include "lazy/delivery.h"
 #include "lazy/placement.h"
 
 typedef struct {
     Node *node;
-    Placement *placement; /* a working copy, until the plan has run */
-    int32_t uses;         /* by nodes of this plan */
-    int32_t group;        /* NONE for a leaf */
+    Placement *placement;     /* a working copy, until the plan has run */
+    const Delivery *delivery; /* that its stage makes as it goes */
+    int32_t uses;             /* by nodes of this plan */
+    int32_t group;            /* NONE for a leaf */
     int32_t next_in_group;
     int32_t last_reader; /* the last group that reads it from its buffer, or NONE */
 
@@ -27,6 +28,8 @@ typedef struct {
     bool feeds_new_work;      /* a node that has never been computed reads it */
     bool under_survivor;      /* a node that outlives the plan, and is not kept, reads it */
     bool replays;             /* it needs a node that has been computed again and again */
+    bool cheap;               /* a source, or a few pixel operations on sources and stored images */
+    bool lent;                /* from memory that the program lends */
     bool root, keep;
 } Entry;
 
@@ -37,7 +40,9 @@ typedef struct {
     const Node *routine; /* its first node, if that is a routine's result */
     const Node *warp;    /* one of its warps, which all have the same geometry */
     int64_t operations, filters, extended_bytes, reach_x, reach_y;
-    int64_t file_bytes; /* that it is the first to read */
+    int64_t files, file_bytes; /* that it is the first to read */
+    int64_t open_uses;         /* of its values, by nodes that are not in it */
+    bool delivers;
 
     /* The group whose warps alone read what this one makes, so that only their footprint is needed. */
     int32_t sole_reader;
@@ -45,6 +50,8 @@ typedef struct {
 } Group;
 
 typedef struct {
+    const Delivery *deliveries; /* their nodes are the roots, if there are any */
+    int64_t delivery_count;
     ARRAY(Entry) entries;
     ARRAY(Group) groups;
     ARRAY(Node *) numbers; /* uniform nodes and summaries that are not yet known, oldest first */
@@ -55,14 +62,18 @@ static inline Entry *entry_of(const Planner *planner, const Node *node)
     return &planner->entries.items[node->entry];
 }
 
+/* A stage keeps this many files open at most. */
+enum { STREAMED_FILES = 16 };
+
 /* Fills in `numbers` and, if there are none, `entries`. A summary that is a root is an entry. */
 void planner_collect(Planner *planner, Node *const *roots, int64_t count);
 void planner_fuse(Planner *planner);
 
 /* One of a stage's buffers. */
 typedef struct {
-    int32_t entry; /* NONE for a routine's output that nobody wants */
+    int32_t entry; /* NONE for a delivery, or a routine's output that nobody wants */
     Shape shape;
+    const Delivery *delivery;
 } Slot;
 
 typedef struct {
@@ -74,7 +85,6 @@ typedef struct {
 /* Reuses the arrays of `lowered`. */
 void planner_lower(Planner *planner, int32_t group, Lowered *lowered);
 
-/* With `gather`, the roots end up whole on the driver. */
-void planner_schedule(Planner *planner, bool gather, Bytes *plan);
+void planner_schedule(Planner *planner, Bytes *plan);
 
 #endif

@@ -1,9 +1,11 @@
 #include "lazy/runtime.h"
 
 #include "comm/comm.h"
+#include "core/pages.h"
 #include "cpu/cpu.h"
 #include "lazy/execute.h"
 #include "lazy/explain.h"
+#include "lazy/lanes.h"
 #include "lazy/store.h"
 
 #include <dlfcn.h>
@@ -80,10 +82,12 @@ bool runtime_start(int *argc, char ***argv, const int64_t *communicator, Fault *
         return false;
     adopt_driver_settings(&runtime.settings);
     HostRanks host = comm_host_ranks(affinity_hash());
+    int64_t stated_memory = runtime.settings.memory ? runtime.settings.memory : INT64_MAX;
     settings_share_host(&runtime.settings, host.size, host.alike);
     runtime.backend = open_backend(host, fault);
-    if (runtime.backend && runtime.backend->memory)
-        runtime.settings.memory = min64(runtime.settings.memory, runtime.backend->memory / host.size);
+    pages_set_budget(runtime.settings.memory);
+    if (runtime.backend) /* the rest is for contexts, banks and other programs */
+        runtime.device_budget = min64(stated_memory, runtime.backend->memory / 10 * 9 / host.size);
     return runtime.backend != NULL;
 }
 
@@ -117,6 +121,7 @@ void runtime_stop(void)
 {
     if (runtime.backend && !runtime_is_worker())
         comm_broadcast(&(Bytes){0}); /* an empty plan dismisses the workers */
+    lanes_close();
     store_close();
     close_backend(runtime.backend);
     runtime.backend = NULL;

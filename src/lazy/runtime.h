@@ -8,7 +8,7 @@
 #include "lazy/plan.h"
 
 typedef struct {
-    int64_t bytes_to_device;
+    int64_t bytes_to_device, blocks;
     double compute_seconds;
 } Effort;
 
@@ -23,6 +23,7 @@ typedef struct {
 typedef struct {
     Settings settings;
     const Backend *backend; /* NULL unless it is running */
+    int64_t device_budget;  /* 0 without a device */
     Effort effort;          /* this rank's, in the current plan */
     Counters counters;
 } Runtime;

@@ -10,12 +10,27 @@ typedef struct {
     Lowered lowered;
     Work *works, *reads; /* by rank */
     ARRAY(BufferName) names;
+    ARRAY(Port) ports;
 } Schedule;
 
 static Entry *buffer_entry(const Schedule *schedule, int64_t slot)
 {
     int32_t entry = schedule->lowered.buffers.items[slot].entry;
     return entry == NONE ? NULL : &schedule->planner->entries.items[entry];
+}
+
+/* Each rank moves the rows in schedule->reads. */
+static void append_move(Schedule *schedule, const Entry *entry, Port port, const Bytes *text)
+{
+    plan_append(schedule->plan, &(Step){.kind = STEP_MOVE,
+                                        .buffers = &entry->placement->buffer,
+                                        .buffer_count = 1,
+                                        .ports = &port,
+                                        .port_count = 1,
+                                        .works = schedule->reads,
+                                        .work_count = comm_size(),
+                                        .text = text->data,
+                                        .text_bytes = (int64_t)text->size});
 }
 
 /* Between them the ranks read every row, so that later needs are met without decoding the file again. */
@@ -32,13 +47,9 @@ static void read_file(Schedule *schedule, Entry *entry, const Range *needed, boo
     }
     for (int64_t rank = 0; rank < comm_size(); rank++)
         schedule->reads[rank].rows = entry->placement->rank[rank].held;
-    Step step = file_source_step(&file->source->raster, STEP_READ);
-    step.first_band = file->first_band;
-    step.buffers = &entry->placement->buffer;
-    step.buffer_count = 1;
-    step.works = schedule->reads;
-    step.work_count = comm_size();
-    plan_append(schedule->plan, &step);
+    Bytes text = {0};
+    append_move(schedule, entry, file_source_port(entry->node, &text), &text);
+    bytes_free(&text);
 }
 
 static void provide(Schedule *schedule, Entry *entry, const Range *needed, bool gathering)
@@ -84,7 +95,32 @@ static void share_rows(Schedule *schedule, const Group *group, const Stage *stag
                                     : range_share(group->grid.height, granule, rank, comm_size())};
 }
 
-static void provide_inputs(Schedule *schedule, int32_t group, const Stage *stage)
+/* A source that is not to be kept passes through the stage. If a later stage needs it too, storing it is
+ * better, as long as it fits. */
+static bool can_stream(const Schedule *schedule, int32_t group, const Stage *stage, int64_t slot)
+{
+    const Entry *entry = buffer_entry(schedule, slot);
+    const Node *node = entry->node;
+    const FileSource *source = node->op == OP_FILE ? ((const FileBands *)node->parameters)->source : NULL;
+    if (!source || entry->keep || entry->placement || !source->shared)
+        return false;
+    bool is_file = source->port.kind == PORT_FILE;
+    bool fits =
+        placement_bytes_per_rank() + shape_bytes(node->shape) / comm_size() <= runtime_storage_budget();
+    bool streams = !is_file || (source->port.key.block_rows && schedule->ports.count < 2 * STREAMED_FILES &&
+                                (entry->last_reader == group || !fits));
+    for (const Instruction *use = stage->code; streams && use < stage->code + stage->length; use++)
+        streams = use->buffer != slot || stage_is_local(stage, use, node->shape.height);
+    return streams;
+}
+
+static void add_port(Schedule *schedule, Port port, int64_t slot)
+{
+    port.slot = slot;
+    ARRAY_PUSH(schedule->ports, port);
+}
+
+static void provide_inputs(Schedule *schedule, int32_t group, const Stage *stage, Bytes *text)
 {
     int64_t ranks = comm_size();
     Range *needed = NEW(Range, schedule->lowered.buffers.count * ranks);
@@ -96,10 +132,18 @@ static void provide_inputs(Schedule *schedule, int32_t group, const Stage *stage
         }
     for (int64_t slot = 0; slot < schedule->lowered.buffers.count; slot++) {
         Entry *entry = buffer_entry(schedule, slot);
+        const Delivery *delivery = schedule->lowered.buffers.items[slot].delivery;
+        if (delivery) {
+            Port port = delivery->port;
+            port.text_offset = (int64_t)bytes_append(text, delivery->layout.data, delivery->layout.size);
+            add_port(schedule, port, slot);
+        }
         if (!entry)
             continue;
         bool made_for_this = entry->group != NONE && schedule->planner->groups.items[entry->group].cullable;
-        if (entry->group != group && !made_for_this)
+        if (can_stream(schedule, group, stage, slot))
+            add_port(schedule, file_source_port(entry->node, text), slot);
+        else if (entry->group != group && !made_for_this)
             provide(schedule, entry, &needed[slot * ranks], false);
     }
     free(needed);
@@ -145,12 +189,16 @@ static void schedule_group(Schedule *schedule, int32_t index)
         share_by_footprint(schedule, group);
     else
         share_rows(schedule, group, &stage);
-    provide_inputs(schedule, index, &stage);
+    Bytes text = {0};
+    bytes_append(&text, lowered->constants.data, lowered->constants.size);
+    schedule->ports.count = 0;
+    provide_inputs(schedule, index, &stage, &text);
     place_outputs(schedule, group, &stage);
     for (int64_t slot = 0; slot < lowered->buffers.count; slot++) {
         const Entry *entry = buffer_entry(schedule, slot);
-        ARRAY_PUSH(schedule->names,
-                   entry ? entry->placement->buffer : (BufferName){NONE, lowered->buffers.items[slot].shape});
+        ARRAY_PUSH(schedule->names, entry && entry->placement
+                                        ? entry->placement->buffer
+                                        : (BufferName){NONE, lowered->buffers.items[slot].shape});
     }
     plan_append(schedule->plan, &(Step){.kind = STEP_STAGE,
                                         .stage = stage,
@@ -158,8 +206,11 @@ static void schedule_group(Schedule *schedule, int32_t index)
                                         .buffer_count = schedule->names.count,
                                         .works = schedule->works,
                                         .work_count = comm_size(),
-                                        .text = stage.constants,
-                                        .text_bytes = (int64_t)lowered->constants.size});
+                                        .ports = schedule->ports.items,
+                                        .port_count = schedule->ports.count,
+                                        .text = text.data,
+                                        .text_bytes = (int64_t)text.size});
+    bytes_free(&text);
     for (const Instruction *use = stage.code; comm_size() > 1 && use < stage.code + stage.length; use++)
         if (stage_combines(&stage, use) && buffer_entry(schedule, use->buffer))
             plan_append(schedule->plan, &(Step){.kind = STEP_COMBINE,
@@ -169,7 +220,7 @@ static void schedule_group(Schedule *schedule, int32_t index)
     schedule->names.count = 0;
     for (int64_t slot = 0; slot < lowered->buffers.count; slot++) {
         const Entry *entry = buffer_entry(schedule, slot);
-        if (entry && (entry->last_reader == index || entry->last_reader == NONE) && !entry->keep)
+        if (entry && entry->placement && entry->last_reader == index && !entry->keep)
             ARRAY_PUSH(schedule->names, entry->placement->buffer);
     }
     append_on_names(schedule, STEP_RELEASE);
@@ -191,7 +242,21 @@ static void recall_everything(Schedule *schedule)
     append_on_names(schedule, STEP_RECALL);
 }
 
-void planner_schedule(Planner *planner, bool gather, Bytes *plan)
+/* For a result that has been stored. */
+static void deliver(Schedule *schedule, const Delivery *delivery, Range *needed)
+{
+    Entry *entry = entry_of(schedule->planner, delivery->node);
+    bool by_all = delivery->shared && entry->placement && entry->placement->partitioned;
+    needed[0] = (Range){0, entry->node->shape.height};
+    if (!by_all)
+        provide(schedule, entry, needed, true);
+    for (int64_t rank = 0; rank < comm_size(); rank++)
+        schedule->reads[rank].rows = by_all ? entry->placement->rank[rank].made : needed[rank];
+    if (delivery->port.kind != PORT_NONE)
+        append_move(schedule, entry, delivery->port, &delivery->layout);
+}
+
+void planner_schedule(Planner *planner, Bytes *plan)
 {
     Schedule schedule = {
         .planner = planner, .plan = plan, .works = NEW(Work, comm_size()), .reads = NEW(Work, comm_size())};
@@ -204,12 +269,15 @@ void planner_schedule(Planner *planner, bool gather, Bytes *plan)
     for (int32_t group = 0; group < planner->groups.count; group++)
         schedule_group(&schedule, group);
     Range *needed = NEW(Range, comm_size());
+    for (const Delivery *delivery = planner->deliveries;
+         delivery < planner->deliveries + planner->delivery_count; delivery++)
+        if (entry_of(planner, delivery->node)->delivery != delivery)
+            deliver(&schedule, delivery, needed);
     for (Entry *entry = planner->entries.items; entry < planner->entries.items + planner->entries.count;
          entry++) {
-        bool gathering = naive || (gather && entry->root);
-        needed[0] = (Range){0, gathering ? entry->node->shape.height : 0};
+        needed[0] = (Range){0, naive ? entry->node->shape.height : 0};
         if (entry->keep)
-            provide(&schedule, entry, needed, gathering);
+            provide(&schedule, entry, needed, naive);
     }
     if (naive)
         recall_everything(&schedule);
@@ -217,6 +285,7 @@ void planner_schedule(Planner *planner, bool gather, Bytes *plan)
     free(schedule.works);
     free(schedule.reads);
     ARRAY_FREE(schedule.names);
+    ARRAY_FREE(schedule.ports);
     ARRAY_FREE(schedule.lowered.code);
     ARRAY_FREE(schedule.lowered.buffers);
     bytes_free(&schedule.lowered.constants);

@@ -2,9 +2,8 @@
 
 #include "comm/comm.h"
 #include "core/pages.h"
+#include "lazy/move.h"
 #include "lazy/runtime.h"
-
-#include <string.h>
 
 /* Room beyond a strip, so that a usual halo arrives without the strip being moved. */
 enum { HALO_ROOM = 24 };
@@ -15,6 +14,7 @@ typedef struct {
 } Buffer;
 
 static ARRAY(Buffer) buffers;
+static int64_t bytes_on_device;
 
 Side store_compute_side(void)
 {
@@ -27,12 +27,28 @@ bool store_only_on_device(int64_t id)
            !buffers.items[id].copy[SIDE_HOST].data;
 }
 
+int64_t store_device_room(void)
+{
+    return max64(runtime.device_budget / 4 * 3 - bytes_on_device, 0);
+}
+
+int64_t store_bytes_for_device(BufferName name, Range rows_to_write)
+{
+    const Buffer *buffer =
+        name.id != NONE && name.id < buffers.count ? &buffers.items[name.id] : &(Buffer){0};
+    Range rows = range_hull(buffer->rows, rows_to_write);
+    bool there = buffer->copy[SIDE_DEVICE].data && range_covers(buffer->copy[SIDE_DEVICE].rows, rows);
+    return there ? 0 : range_length(rows) * shape_pitch(name.shape) * name.shape.bands;
+}
+
 void store_free(View *copy, Side side)
 {
-    if (side == SIDE_HOST)
+    if (side == SIDE_HOST) {
         pages_release(copy->data);
-    else if (copy->data)
+    } else if (copy->data) {
         runtime.backend->release(copy->data);
+        bytes_on_device -= copy->band_pitch * copy->shape.bands;
+    }
     copy->data = NULL;
 }
 
@@ -42,25 +58,29 @@ bool store_allocate(Shape shape, Range rows, Side side, View *view, Fault *fault
         rows = range_meet(range_grow(rows, HALO_ROOM), (Range){0, shape.height});
     *view = view_packed(NULL, shape, rows);
     size_t bytes = (size_t)(view->band_pitch * shape.bands);
-    view->data = side == SIDE_HOST ? pages_allocate(bytes, fault) : runtime.backend->allocate(bytes, fault);
+    view->data =
+        side == SIDE_HOST ? pages_allocate_image(bytes, fault) : runtime.backend->allocate(bytes, fault);
+    bytes_on_device += side == SIDE_DEVICE && view->data ? (int64_t)bytes : 0;
     return view->data != NULL;
 }
 
 static bool copy_rows(const View *to, Side to_side, const View *from, Side from_side, Range rows,
                       Fault *fault)
 {
-    size_t bytes = (size_t)(range_length(rows) * to->pitch);
-    for (int64_t band = 0; band < to->shape.bands; band++) {
-        char *target = view_row(to, band, rows.begin);
-        const char *source = view_row(from, band, rows.begin);
-        if (to_side == SIDE_HOST && from_side == SIDE_HOST)
-            memcpy(target, source, bytes);
-        else if (!runtime.backend->copy(target, source, bytes, fault))
-            return false;
-        if (to_side == SIDE_DEVICE && from_side == SIDE_HOST)
-            runtime.effort.bytes_to_device += (int64_t)bytes;
+    enum { WORTH_PINNING = 16 << 20 };
+    int64_t bytes = range_length(rows) * to->pitch;
+    if (to_side == SIDE_DEVICE && from_side == SIDE_HOST)
+        runtime.effort.bytes_to_device += bytes * to->shape.bands;
+    bool worth_lanes = to_side == from_side ? to_side == SIDE_HOST : bytes * to->shape.bands >= WORTH_PINNING;
+    if (worth_lanes) {
+        Port host = from_side == SIDE_HOST ? port_of_view(from, false) : port_of_view(to, true);
+        return move_rows(&host, NULL, host.writes ? from : to, to_side != from_side, rows, fault);
     }
-    return true;
+    bool ok = true;
+    for (int64_t band = 0; ok && band < to->shape.bands; band++)
+        ok = runtime.backend->copy(view_row(to, band, rows.begin), view_row(from, band, rows.begin),
+                                   (size_t)bytes, fault);
+    return ok;
 }
 
 bool store_view(BufferName name, Side side, Range rows_to_write, View *view, Fault *fault)

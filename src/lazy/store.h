@@ -12,6 +12,10 @@ Side store_compute_side(void);
 /* Whether the buffer's only copy is on the device. */
 bool store_only_on_device(int64_t id);
 
+/* What is left of the device's budget for images, and what store_view on the device would take of it. */
+int64_t store_device_room(void);
+int64_t store_bytes_for_device(BufferName name, Range rows_to_write);
+
 /* Brings the buffer to one side, and makes room for `rows_to_write`. Writing drops the other side's copy. */
 bool store_view(BufferName name, Side side, Range rows_to_write, View *view, Fault *fault);
 

@@ -16,7 +16,7 @@ static bool stage_through_host(Exchange *exchange, Fault *fault)
     size_t bytes = 0;
     for (int64_t i = 0; i < exchange->messages.count; i++)
         bytes += exchange->messages.items[i].size;
-    char *next = exchange->staging = pages_allocate(bytes, fault);
+    char *next = exchange->staging = pages_allocate_image(bytes, fault);
     for (int64_t i = 0; next && i < exchange->messages.count; i++) {
         Message *message = &exchange->messages.items[i];
         ARRAY_PUSH(exchange->on_device, message->data);
