@@ -48,7 +48,7 @@ PH_API ph_image ph_gauss_oriented_with(ph_image image, double sigma_u, double si
                                        int order_u, int order_v, const ph_filter_options *options);
 
 /* The sum, the mean and the standard deviation of a square of `size` pixels on a side, whose origin is at
- * size / 2, or of a rectangle. An integer image's sums are exact. */
+ * size / 2, or of a rectangle. An integer image's sums are exact, in an integer type that holds them. */
 PH_API ph_image ph_box_sum(ph_image image, int64_t size);
 PH_API ph_image ph_box_sum_with(ph_image image, int64_t width, int64_t height,
                                 const ph_filter_options *options);

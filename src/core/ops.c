@@ -1,5 +1,7 @@
 #include "core/ops.h"
 
+#include "core/pixel_maths.h"
+
 const OpInfo op_table[OP_COUNT] = {
 #define PIXEL_OP(id, name, operands, rule, for_integers, for_reals) \
     [id] = {name, operands, rule, #for_integers, #for_reals},
@@ -16,6 +18,8 @@ const OpInfo op_table[OP_COUNT] = {
     [OP_GENERATE] = {.name = "generate"},
     [OP_ERODE] = {.name = "erode"},
     [OP_DILATE] = {.name = "dilate"},
+    [OP_WINDOW_SUM] = {.name = "window-sum"},
+    [OP_WINDOW_VARIANCE] = {.name = "window-variance"},
     [OP_RANK] = {.name = "rank"},
     [OP_FFT_CONVOLVE] = {.name = "fft-convolve"},
     [OP_WARP] = {.name = "warp"},
@@ -28,3 +32,11 @@ const OpInfo op_table[OP_COUNT] = {
     [OP_EXTEND] = {.name = "extend"},
     [OP_STORE] = {.name = "store"},
 };
+
+int element_median_side(const Element *element)
+{
+    int side = element->filter.width;
+    bool square = (side == 3 || side == 5) && element->filter.height == side && element->count == side * side;
+    bool middle = rank_position(element->percent, element->count) == element->count / 2;
+    return square && middle && !element->skips_nodata ? side : 0;
+}

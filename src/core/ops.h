@@ -17,13 +17,15 @@ typedef enum {
 
     OP_CONSTANT, /* a Scalar for each band */
     OP_GENERATE, /* a Generator; its input, a constant, is not read */
-    OP_CONVOLVE, /* this and the next three take a Filter */
-    OP_ERODE,
+    OP_CONVOLVE, /* a Filter */
+    OP_ERODE,    /* this and the next four take an Element */
     OP_DILATE,
+    OP_WINDOW_SUM,
+    OP_WINDOW_VARIANCE, /* f64 alone */
     OP_RANK,
     OP_FFT_CONVOLVE, /* a Filter */
     OP_WARP,         /* a Warp */
-    OP_SUMMARY,      /* count, sum, minimum and maximum of a real image */
+    OP_SUMMARY,      /* count, sum, minimum and maximum of a real image, or of integers of up to 32 bits */
 
     /* Only in graphs. */
     OP_STORED,
@@ -128,6 +130,29 @@ static inline int32_t filter_radius_y(const Filter *filter)
 {
     return (int32_t)max64(filter->top, filter->height - 1 - filter->top);
 }
+
+typedef struct {
+    int32_t x, y;  /* from the window's corner */
+    Scalar height; /* is added to the pixel */
+} Member;
+
+/* Some pixels of a window, which is a Filter with no taps. The members follow the struct, in row order.
+ * NaN among them gives NaN, and a minimum, maximum or rank is never -0. */
+typedef struct {
+    Filter filter;
+    int32_t count;
+    int16_t has_heights;  /* only to erode or dilate a real image */
+    int16_t skips_nodata; /* only for a rank or a variance: NaN is left out */
+    double percent;       /* of a rank */
+} Element;
+
+static inline const Member *element_members(const Element *element)
+{
+    return (const Member *)(element + 1);
+}
+
+/* 3 or 5 if the rank is the median of a whole square of that side, which has a network; otherwise 0. */
+int element_median_side(const Element *element);
 
 /* The FFT works on square tiles, two side by side in one complex transform. A tile gives
  * fft_step x fft_step results, on a grid that starts at the image's corner. */

@@ -17,6 +17,12 @@
 #define HYPOT_SMALL_F64 0x1p-960
 #define HYPOT_SCALE_F64 0x1p600
 
+/* Among `count` values in rising order, from 0. */
+EVERYWHERE int rank_position(double percent, int count)
+{
+    return (int)(percent * (count - 1) / 100 + 0.5);
+}
+
 EVERYWHERE unsigned long long noise_stir(unsigned long long bits)
 {
     bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9ULL;

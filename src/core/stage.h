@@ -11,7 +11,7 @@ enum { NONE = -1 };
 /* Instructions come in the order that they run, and name their operands by position.
  *
  * OP_LOAD, OP_STORE, OP_WARP and OP_FFT_CONVOLVE use a buffer. OP_EXTEND uses a buffer or an operand, and
- * the operand of OP_CONVOLVE is always an OP_EXTEND. */
+ * the operand of a window is always an OP_EXTEND. */
 typedef struct {
     uint8_t op, type;
     uint8_t per_band; /* a constant that has a value for each band */

@@ -32,7 +32,7 @@ static int64_t power_of_two_from(int64_t count)
 static int64_t rows_read_back(const Stage *stage, const Instruction *value, const Instruction *reader)
 {
     int64_t above = 0;
-    if (reader->op == OP_CONVOLVE)
+    if (op_is_window(reader->op))
         above = filter_radius_y(stage_parameters(stage, reader));
     return value->margin_y - reader->margin_y + above + 1;
 }
@@ -44,7 +44,7 @@ static void count_rows(const Stage *stage, int64_t bank_rows, Layout *layout)
     for (int64_t i = 0; i < stage->length; i++) {
         const Instruction *reader = &stage->code[i];
         layout->margin_y = max64(layout->margin_y, reader->margin_y);
-        if (reader->op == OP_CONVOLVE) {
+        if (op_is_window(reader->op)) {
             const Filter *filter = stage_parameters(stage, reader);
             layout->tallest_filter = max64(layout->tallest_filter, filter->height);
         }

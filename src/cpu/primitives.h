@@ -52,6 +52,9 @@ typedef struct {
     /* Padded. */
     void (*convolve)(ph_type type, const FilterRow *row);
 
+    /* Padded. The other operations on a window, whose filter is an Element. */
+    void (*window)(Op op, ph_type type, const FilterRow *row);
+
     void (*warp)(void *out, const View *source, int64_t band, const Warp *warp, Range columns, int64_t y);
 
     /* The row must start on a segment. */

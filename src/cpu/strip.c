@@ -131,7 +131,7 @@ void read_bordered(char *out, const View *buffer, int64_t band, const Border *bo
         extend_row(out, view_row(buffer, band, y), 0, buffer->shape.width, size, border, columns);
 }
 
-static void convolve(Strip *strip, int64_t index, Range columns, int64_t y)
+static void apply_window(Strip *strip, int64_t index, Range columns, int64_t y)
 {
     const Instruction *instruction = &strip->stage->code[index];
     const Filter *filter = stage_parameters(strip->stage, instruction);
@@ -158,7 +158,10 @@ static void convolve(Strip *strip, int64_t index, Range columns, int64_t y)
         row.filter[1] = stage_parameters(strip->stage, instruction + 1);
         row.out[1] = strip_at(strip, index + 1, columns.begin, y);
     }
-    strip->primitives->convolve(instruction->type, &row);
+    if (instruction->op == OP_CONVOLVE)
+        strip->primitives->convolve(instruction->type, &row);
+    else
+        strip->primitives->window(instruction->op, instruction->type, &row);
 }
 
 void strip_step_other(Strip *strip, int64_t index, Range columns, int64_t y)
@@ -183,9 +186,6 @@ void strip_step_other(Strip *strip, int64_t index, Range columns, int64_t y)
             extend_row(out, in, columns.begin, strip->stage->grid.width, action->out.size, parameters,
                        columns);
         break;
-    case OP_CONVOLVE:
-        convolve(strip, index, columns, y);
-        break;
     case OP_WARP:
         strip->primitives->warp(out, &strip->buffers[instruction->buffer], band, parameters, columns, y);
         break;
@@ -196,6 +196,8 @@ void strip_step_other(Strip *strip, int64_t index, Range columns, int64_t y)
         strip->primitives->store(instruction->type, out, in, range_length(columns));
         break;
     default:
+        if (op_is_window(instruction->op))
+            apply_window(strip, index, columns, y);
         break;
     }
 }

@@ -183,6 +183,12 @@ Node *record_warp(Node *image, const Warp *warp, int64_t width, int64_t height)
     return node_record(OP_WARP, shape, (Node *[3]){record_storable(image)}, warp, sizeof *warp);
 }
 
+Node *record_element(Op op, Node *image, const Element *element)
+{
+    return node_record(op, image->shape, (Node *[3]){record_storable(image)}, element,
+                       sizeof *element + (size_t)element->count * sizeof(Member));
+}
+
 Node *record_summary(Node *image)
 {
     return node_record(OP_SUMMARY, image->shape, (Node *[3]){record_storable(image)}, NULL, 0);

@@ -16,6 +16,7 @@ void add_stack_tests(TCase *tests);
 void add_maths_tests(TCase *tests);
 void add_reduction_tests(TCase *tests);
 void add_filter_tests(TCase *tests);
+void add_window_tests(TCase *tests);
 void add_rotation_tests(TCase *tests);
 void add_program_tests(TCase *tests);
 

@@ -67,6 +67,7 @@ static void add_tests(TCase *tests)
     add_maths_tests(tests);
     add_reduction_tests(tests);
     add_filter_tests(tests);
+    add_window_tests(tests);
     add_rotation_tests(tests);
     add_program_tests(tests);
 }

@@ -11,5 +11,6 @@
 
 void AT_LEVEL(maths_row)(const PixelRow *row);
 void AT_LEVEL(generate_row)(void *out, const Generator *generator, int64_t band, Range columns, int64_t y);
+void AT_LEVEL(window_row)(Op op, ph_type type, const FilterRow *row);
 
 #endif

@@ -25,6 +25,7 @@ const Primitives PRIMITIVES = {
     .generate = AT_LEVEL(generate_row),
     .store = store_row,
     .convolve = convolve_row,
+    .window = AT_LEVEL(window_row),
     .warp = warp_row,
     .summarise = summarise_row,
     .fft_forward = fft_forward,
