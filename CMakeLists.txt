@@ -42,6 +42,7 @@ add_compile_options(-Wall -Wextra -Wconversion -Wshadow -ffp-contract=off -fwrap
                     $<$<BOOL:${PHORUS_WERROR}>:-Werror>)
 add_compile_definitions(_GNU_SOURCE)
 
+include(cmake/phorus-add-kernel.cmake)
 add_subdirectory(src)
 include(cmake/install.cmake)
 

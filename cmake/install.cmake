@@ -11,7 +11,8 @@ endif()
 install(DIRECTORY include/phorus TYPE INCLUDE)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/phorus)
-install(EXPORT phorus NAMESPACE phorus:: FILE phorus-config.cmake DESTINATION ${package_folder})
+install(EXPORT phorus NAMESPACE phorus:: FILE phorus-targets.cmake DESTINATION ${package_folder})
+install(FILES cmake/phorus-config.cmake cmake/phorus-add-kernel.cmake DESTINATION ${package_folder})
 write_basic_package_version_file(phorus-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/phorus-config-version.cmake DESTINATION ${package_folder})
 

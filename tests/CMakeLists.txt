@@ -9,9 +9,20 @@ target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(test_support PUBLIC PkgConfig::CHECK Threads::Threads m)
 target_compile_definitions(test_support PUBLIC RETINA="${retina}")
 
+set(example_kernels ${PROJECT_SOURCE_DIR}/examples/kernels)
+add_library(test_kernels OBJECT)
+target_include_directories(test_kernels PRIVATE ${PROJECT_SOURCE_DIR}/include)
+phorus_add_kernel(test_kernels kernels/window.c CONSTANTS T=f32)
+phorus_add_kernel(test_kernels kernels/window.c NAME window-u16 CONSTANTS T=u16)
+phorus_add_kernel(test_kernels kernels/gather.c)
+phorus_add_kernel(test_kernels kernels/scatter.c)
+phorus_add_kernel(test_kernels ${example_kernels}/bilateral.c CONSTANTS RADIUS=2 HEADERS ${example_kernels}/parameters.h)
+phorus_add_kernel(test_kernels ${example_kernels}/ripple.c)
+phorus_add_kernel(test_kernels ${example_kernels}/hough.c)
+
 file(GLOB agreement_sources CONFIGURE_DEPENDS agreement/*.c)
 add_executable(test_agreement ${agreement_sources})
-target_link_libraries(test_agreement PRIVATE test_support phorus)
+target_link_libraries(test_agreement PRIVATE test_kernels test_support phorus)
 foreach(name api lazy budget files lines sample_data)
   add_executable(test_${name} test_${name}.c)
   target_link_libraries(test_${name} PRIVATE test_support phorus)
@@ -79,9 +90,18 @@ foreach(device cpu gpu)
 endforeach()
 add_mode(raw_files RANKS 1 SET PHORUS_DEVICE=cpu RUN $<TARGET_FILE:test_raw_files>)
 add_mode(budget RANKS 1 SET PHORUS_DEVICE=cpu PHORUS_MEMORY=1M RUN $<TARGET_FILE:test_budget>)
-add_mode(agreement.cpu.small_budget RANKS 2 SET PHORUS_DEVICE=cpu PHORUS_MEMORY=64K
-         RUN $<TARGET_FILE:test_agreement> compare ${CMAKE_CURRENT_BINARY_DIR}/cpu.digests
-         PROPERTIES FIXTURES_REQUIRED cpu)
+
+# Inputs stream in small blocks, and whatever is stored spills to files or stays off the device.
+foreach(device cpu gpu)
+  foreach(mode 2/64K 1/64K 1/4M)
+    string(REPLACE "/" ";" parts ${mode})
+    list(POP_FRONT parts ranks memory)
+    add_mode(agreement.${device}.ranks${ranks}.memory${memory} RANKS ${ranks}
+             SET PHORUS_DEVICE=${device} PHORUS_MEMORY=${memory} PHORUS_THREADS=3 TEST_LEND=1
+             RUN $<TARGET_FILE:test_agreement> compare ${CMAKE_CURRENT_BINARY_DIR}/${device}.digests
+             PROPERTIES FIXTURES_REQUIRED ${device})
+  endforeach()
+endforeach()
 add_mode(commands RANKS 1 SET PHORUS_DEVICE=cpu
          RUN ${CMAKE_CURRENT_SOURCE_DIR}/test_commands.sh ${PROJECT_BINARY_DIR} ${retina} ${MPIEXEC_EXECUTABLE})
 add_mode(install RANKS 1
@@ -95,6 +115,6 @@ if(TARGET phorus_gpu_compiler)
   # For developers: the whole agreement suite, with every GPU kernel compiled. That takes minutes.
   add_executable(test_agreement_compiled EXCLUDE_FROM_ALL ${agreement_sources} gpu_stand_in.c)
   target_compile_definitions(test_agreement_compiled PRIVATE COMPILE_FOR_GPU)
-  target_link_libraries(test_agreement_compiled PRIVATE test_support phorus_gpu_compiler ${parts})
+  target_link_libraries(test_agreement_compiled PRIVATE test_kernels test_support phorus_gpu_compiler ${parts})
   add_mode(gpu_compiler RANKS 1 SET PHORUS_DEVICE=cpu RUN $<TARGET_FILE:test_gpu_compiler>)
 endif()

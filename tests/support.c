@@ -69,7 +69,8 @@ ph_image image_of(Grid grid, ph_type type)
             masked = masked || !valid[i];
         }
     }
-    ph_image image = ph_from_memory(pixels, grid.width, grid.height, grid.bands, type);
+    ph_memory_options options = {.size = sizeof options, .lend = getenv("TEST_LEND") != NULL};
+    ph_image image = ph_from_memory_with(pixels, grid.width, grid.height, grid.bands, type, &options);
     return masked ? ph_mask(image, ph_from_memory(valid, grid.width, grid.height, grid.bands, PH_U8)) : image;
 }
 

@@ -29,6 +29,8 @@ static inline double *grid_at(Grid grid, int64_t x, int64_t y, int64_t band)
 }
 
 Grid grid_of(ph_image image);
+
+/* With TEST_LEND set the pixels are lent, so that they stream. */
 ph_image image_of(Grid grid, ph_type type);
 
 /* Uniform in [0, 1). */

@@ -22,6 +22,14 @@ cmake --build project/build >/dev/null
 project/build/lines in.pgm by_cmake.tif
 cmp tool.tif by_cmake.tif
 
+# User kernels, from a folder with a space in its name. The picture is dark above and bright below.
+cp -r "$source/examples/kernels" "my kernels"
+cmake -S "my kernels" -B "my kernels/build" -DCMAKE_PREFIX_PATH="$work/prefix" -DCMAKE_C_COMPILER="$cc" \
+  -DCMAKE_C_FLAGS="-Wall -Wextra -Wconversion -Werror" >/dev/null
+cmake --build "my kernels/build" >/dev/null
+{ printf 'P5 50 20 255\n' && head -c 500 /dev/zero && head -c 500 /dev/zero | tr '\0' z; } >edge.pgm
+[[ $("my kernels/build/kernels" edge.pgm rippled.tif) == "50 pixels lie on the strongest edge" ]]
+
 PKG_CONFIG_PATH=$(dirname "$(find "$work/prefix" -name phorus.pc)")
 export PKG_CONFIG_PATH
 read -ra flags <<<"$(pkg-config --cflags --libs phorus)"

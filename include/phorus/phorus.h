@@ -9,6 +9,7 @@
 #include <phorus/filter.h>
 #include <phorus/geometry.h>
 #include <phorus/image.h>
+#include <phorus/kernel.h>
 #include <phorus/lines.h>
 #include <phorus/morphology.h>
 #include <phorus/pixel.h>

@@ -149,12 +149,15 @@ Value call_outcome(const Value *value)
     return value_share(call_error || !value ? (Value){.error = call_error} : *value);
 }
 
+void call_compute_if_due(Node *const *results, int64_t count)
+{
+    if (!call_error && (!runtime.settings.lazy || evaluation_is_overdue(results[0])))
+        (void)call_try(evaluate(results, count, &call_fault));
+}
+
 ph_image call_result(Value value)
 {
-    if (!call_error && (!runtime.settings.lazy || evaluation_is_overdue(value.pixels))) {
-        Node *const roots[] = {value.pixels, value.valid};
-        (void)call_try(evaluate(roots, value.valid ? 2 : 1, &call_fault));
-    }
+    call_compute_if_due((Node *[]){value.pixels, value.valid}, value.valid ? 2 : 1);
     ph_image handle = handle_new(call_outcome(&value));
     call_end();
     return handle;

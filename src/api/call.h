@@ -42,6 +42,9 @@ ph_image call_failure(void);
 int call_status(void);
 double call_number(double value);
 
+/* For a call with several results, which call_result would otherwise do: the naive mode computes at once. */
+void call_compute_if_due(Node *const *results, int64_t count);
+
 /* Ends a call that only asks about an image. */
 void call_end(void);
 

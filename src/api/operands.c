@@ -73,6 +73,17 @@ bool operands_agree(const Value *const *operands, int count, int first_named, Me
     return true;
 }
 
+bool operand_joins(Value *model, const Value *value)
+{
+    Value one_band = {.pixels = record_band(value->pixels, 0), .metadata = {.place = value->metadata.place}};
+    *model = model->pixels ? *model : one_band;
+    Metadata agreed;
+    if (!operands_agree((const Value *[]){model, &one_band}, 2, 0, &agreed))
+        return false;
+    *model = (Value){.pixels = model->pixels->uniform ? one_band.pixels : model->pixels, .metadata = agreed};
+    return true;
+}
+
 Node *operand_as(const Value *value, ph_type type)
 {
     return type_is_real(type) ? value_as_real(value, type) : record_cast(value->pixels, type);

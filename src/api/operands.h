@@ -10,6 +10,9 @@ bool operands_agree(const Value *const *operands, int count, int first_named, Me
 /* Fails the call unless the image has that band. */
 bool check_band(const Value *value, int64_t band);
 
+/* For operands with any bands. `model` starts as zeros, and takes on the size and the place of all so far. */
+bool operand_joins(Value *model, const Value *value);
+
 /* For a real type nodata is NaN; for an integer one it is still in value->valid. */
 Node *operand_as(const Value *value, ph_type type);
 

@@ -101,18 +101,6 @@ static ph_type stacked_type(const Part *parts, int64_t count)
     return !type ? PH_F64 : real_number ? type_common(type, PH_F32) : type;
 }
 
-/* `model` takes on the size and the place of all that have been added. */
-static bool fits_with(Value *model, const Value *value)
-{
-    Value one_band = {.pixels = record_band(value->pixels, 0), .metadata = {.place = value->metadata.place}};
-    *model = model->pixels ? *model : one_band;
-    Metadata agreed;
-    if (!operands_agree((const Value *[]){model, &one_band}, 2, 0, &agreed))
-        return false;
-    *model = (Value){.pixels = model->pixels->uniform ? one_band.pixels : model->pixels, .metadata = agreed};
-    return true;
-}
-
 ph_image ph_stack(const ph_image *images, size_t count)
 {
     ARRAY(Part) parts = {0};
@@ -120,7 +108,7 @@ ph_image ph_stack(const ph_image *images, size_t count)
     bool ok = call_begin(__func__) && call_check(images && count, "there are no images to stack");
     for (size_t i = 0; ok && i < count; i++) {
         const Value *value = call_operand(images[i]);
-        ok = value && fits_with(&model, value) &&
+        ok = value && operand_joins(&model, value) &&
              call_check(parts.count + value->pixels->shape.bands <= MAX_BANDS,
                         "an image has at most %d bands", MAX_BANDS);
         for (int64_t band = 0; ok && band < value->pixels->shape.bands; band++)

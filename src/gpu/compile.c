@@ -57,7 +57,8 @@ bool compile_kernel(const char *source, int architecture, Bytes *cubin, Fault *f
     char target[32];
     snprintf(target, sizeof target, "--gpu-architecture=sm_%d", architecture);
     /* Contracting across operations would make the bits depend on what was fused. */
-    const char *const options[] = {target, "--fmad=false", "--std=c++17", "--disable-warnings"};
+    const char *const options[] = {target, "--fmad=false", "--std=c++17", "--disable-warnings",
+                                   "--device-as-default-execution-space"};
     int version[2] = {0};
     nvrtcVersion(&version[0], &version[1]);
     uint64_t context = hash_bytes(0, version, sizeof version);

@@ -1,6 +1,7 @@
 #include "gpu/emit_routine.h"
 
 #include <inttypes.h>
+#include <phorus/kernel_definition.h>
 #include <string.h>
 
 enum { NAMED_TYPES = 4, PARAMETER_BYTES = 4096 };
@@ -19,6 +20,22 @@ static void print_types(Bytes *source, const char *prefix, const Instruction *co
                     type_name(k < count ? code[k].type : PH_U8));
 }
 
+/* In a namespace, so that the user's names may be ours too. */
+static void print_user_kernel(Bytes *source, const Routine *routine, int inputs)
+{
+    static const char byte_order_mark[] = "\xef\xbb\xbf";
+    const ph_kernel_definition *definition = routine->definition;
+    bytes_print(source, "enum { INPUTS = %d, SLOTS = %d };\nnamespace user {\n", inputs,
+                definition->slot_count);
+    for (int slot = 0; slot < definition->slot_count; slot++)
+        bytes_print(source, "enum { ph_slot_%s = %d };\n", definition->slots[slot].name, slot);
+    bytes_print(source, "#include <phorus/kernel_body.h>\n#line 1 \"%s\"\n", routine->name);
+    size_t start = source->size;
+    bytes_print(source, "%s}\n#include \"gpu/routines/user.cuh\"\n", routine->source);
+    for (char *mark = source->data + start; (mark = strstr(mark, byte_order_mark));)
+        memset(mark, ' ', strlen(byte_order_mark));
+}
+
 static void print_source(Kernel *kernel, const Stage *stage, size_t images, size_t parameters)
 {
     const Launch *launch = stage_launch(stage);
@@ -30,8 +47,7 @@ static void print_source(Kernel *kernel, const Stage *stage, size_t images, size
     print_types(source, "Out", stage->code + launch->inputs, launch->outputs);
     bytes_print(source, "#include \"gpu/routines/common.cuh\"\n");
     if (stage->routine->source)
-        bytes_print(source, "#include <phorus/kernel_body.h>\n%s\n#include \"gpu/routines/user.cuh\"\n",
-                    stage->routine->source);
+        print_user_kernel(source, stage->routine, launch->inputs);
     else
         bytes_print(source, "#include \"gpu/routines/%.*s.cuh\"\n", (int)(function - 1 - launch->name),
                     launch->name);

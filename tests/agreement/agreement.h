@@ -18,6 +18,8 @@ void add_reduction_tests(TCase *tests);
 void add_filter_tests(TCase *tests);
 void add_window_tests(TCase *tests);
 void add_rotation_tests(TCase *tests);
+void add_kernel_tests(TCase *tests);
+void add_streaming_tests(TCase *tests);
 void add_program_tests(TCase *tests);
 
 #endif

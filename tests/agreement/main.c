@@ -69,6 +69,8 @@ static void add_tests(TCase *tests)
     add_filter_tests(tests);
     add_window_tests(tests);
     add_rotation_tests(tests);
+    add_kernel_tests(tests);
+    add_streaming_tests(tests);
     add_program_tests(tests);
 }
 

@@ -1,0 +1,58 @@
+// Runs a user's kernel, which stands before this in the namespace `user`. If VARIANT is not 0, the first
+// output is a small scatter that combines in that way, and each block gathers its share in shared memory.
+
+INLINE void clear_pixel(const Image &image, int band, int x, int y)
+{
+    char *row = user::ph_row(&image, y, band);
+    if (image.type == 9)
+        ((f32 *)row)[x] = NAN;
+    else if (image.type == 10)
+        ((f64 *)row)[x] = NAN;
+    else if (image.type >= 7)
+        ((u64 *)row)[x] = 0;
+    else if (image.type >= 5)
+        ((u32 *)row)[x] = 0;
+    else if (image.type >= 3)
+        ((u16 *)row)[x] = 0;
+    else
+        row[x] = 0;
+}
+
+template <int COMBINE, class T> INLINE T identity()
+{
+    if constexpr (is_real<T>)
+        return 0;
+    else
+        return COMBINE == user::PH_LEAST ? highest<T> : COMBINE == user::PH_GREATEST ? lowest<T> : 0;
+}
+
+INLINE void ph_kernel_run(const Call &call, Tile tile)
+{
+    Image images[SLOTS];
+    UNROLL
+    for (int slot = 0; slot < SLOTS; slot++)
+        images[slot] = call.inputs[slot];
+    const int samples = VARIANT ? int(call.outputs->bands * call.outputs->band_pitch / sizeof(Out0)) : 0;
+    if (VARIANT) {
+        images[INPUTS].origin = u64(shared);
+        for (int i = threadIdx.x; i < samples; i += THREADS)
+            ((Out0 *)shared)[i] = identity<VARIANT, Out0>();
+        __syncthreads();
+    }
+    const int band = user::ph_per_band ? tile.band : 0;
+    each_pixel(tile, [&](int x, int y) {
+        UNROLL
+        for (int slot = INPUTS; slot < SLOTS; slot++)
+            for (int b = band;
+                 !images[slot].contended && b < (user::ph_per_band ? band + 1 : images[slot].bands); b++)
+                clear_pixel(images[slot], b, x, y);
+        user::ph_kernel_body(
+            user::ph_at{x, y, band, call.width, call.height, 0, user::ph_per_band, &call, images});
+    });
+    if (VARIANT) {
+        __syncthreads();
+        for (int i = threadIdx.x; i < samples; i += THREADS)
+            if (((Out0 *)shared)[i] != identity<VARIANT, Out0>())
+                user::ph_combine((Out0 *)call.outputs->origin + i, ((Out0 *)shared)[i], VARIANT);
+    }
+}
