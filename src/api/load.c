@@ -1,5 +1,6 @@
-/* ph_load. Values that stand for nodata exist only here and in save.c. */
+/* ph_load and ph_load_with. Values that stand for nodata exist only here and in save.c. */
 #include "api/call.h"
+#include "api/promotion.h"
 #include "lazy/file_source.h"
 
 #include <math.h>
@@ -27,12 +28,36 @@ static Node *differs_from_nodata(Node *pixels, const BandTable *table)
     return valid;
 }
 
-ph_image ph_load(const char *path)
+/* In f64 and then rounded, since an offset may cancel most of the product's digits. */
+static Value unscaled(const Value *stored, const BandTable *table)
 {
+    Scalar *scales = NEW(Scalar, table->count);
+    Scalar *offsets = NEW(Scalar, table->count);
+    bool changes = false;
+    for (int64_t b = 0; b < table->count; b++) {
+        scales[b].f64 = table->band[b].scale;
+        offsets[b].f64 = table->band[b].offset;
+        changes = changes || scales[b].f64 != 1 || offsets[b].f64 != 0;
+    }
+    ph_type type = real_type_of(stored);
+    Node *pixels = value_as_real(stored, changes ? PH_F64 : type);
+    if (changes) {
+        pixels = record_pixel(OP_MUL, pixels, record_numbers(PH_F64, scales, table->count), NULL);
+        pixels = record_pixel(OP_ADD, pixels, record_numbers(PH_F64, offsets, table->count), NULL);
+    }
+    free(scales);
+    free(offsets);
+    return (Value){.pixels = record_cast(pixels, type)};
+}
+
+ph_image ph_load_with(const char *path, const ph_load_options *options)
+{
+    ph_load_options chosen = {0};
     Raster raster;
     Metadata metadata;
-    if (!call_begin("ph_load") || !call_check(path && *path, "no file name was given") ||
-        !call_try(raster_inspect(path, &(ph_load_options){0}, &raster, &metadata, &call_fault)))
+    if (!call_begin("ph_load") || !call_options(&chosen, sizeof chosen, options) ||
+        !call_check(path && *path, "no file name was given") ||
+        !call_try(raster_inspect(path, &chosen, &raster, &metadata, &call_fault)))
         return call_failure();
     call_release_after(metadata);
     Node *pixels = file_source_open(raster);
@@ -40,6 +65,14 @@ ph_image ph_load(const char *path)
                      ? record_pixel(OP_NE, file_source_band(pixels, MASK_BAND), record_number(PH_U8, 0), NULL)
                      : NULL;
     Value value = value_masked(pixels, both_valid(mask, differs_from_nodata(pixels, metadata.bands)));
+    if (chosen.unscale)
+        value = unscaled(&value, metadata.bands);
     value.metadata = metadata;
+    value.metadata.original_values = !chosen.unscale;
     return call_result(value);
+}
+
+ph_image ph_load(const char *path)
+{
+    return ph_load_with(path, NULL);
 }
