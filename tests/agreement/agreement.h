@@ -20,6 +20,8 @@ void add_window_tests(TCase *tests);
 void add_rotation_tests(TCase *tests);
 void add_kernel_tests(TCase *tests);
 void add_streaming_tests(TCase *tests);
+void add_recursive_tests(TCase *tests);
+void add_flood_tests(TCase *tests);
 void add_program_tests(TCase *tests);
 
 #endif

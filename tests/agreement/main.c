@@ -71,6 +71,8 @@ static void add_tests(TCase *tests)
     add_rotation_tests(tests);
     add_kernel_tests(tests);
     add_streaming_tests(tests);
+    add_recursive_tests(tests);
+    add_flood_tests(tests);
     add_program_tests(tests);
 }
 
