@@ -114,7 +114,7 @@ int64_t spread_pitch(int64_t bytes)
 int64_t shape_pitch(Shape shape)
 {
     int64_t bytes = shape.width * type_size(shape.type);
-    return bytes < 1024 ? round_up(bytes, 8) : spread_pitch(bytes);
+    return bytes < 1024 ? round_up(bytes, 64) : spread_pitch(bytes);
 }
 
 int64_t shape_bytes(Shape shape)

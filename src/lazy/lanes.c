@@ -36,8 +36,6 @@ int64_t lanes_wanted(bool uses_device)
 
 int64_t lanes_block_bytes(bool uses_device)
 {
-    if (getenv("TUNE_BLOCK"))
-        return atol(getenv("TUNE_BLOCK")) << 10;
     return uses_device ? GPU_BLOCK : CPU_BLOCK;
 }
 
