@@ -30,6 +30,8 @@ endforeach()
 target_link_libraries(test_files PRIVATE PkgConfig::GDAL)
 add_executable(test_formats test_formats.c)
 target_link_libraries(test_formats PRIVATE test_support phorus PkgConfig::GDAL)
+add_executable(test_expr test_expr.c)
+target_link_libraries(test_expr PRIVATE test_support phorus)
 add_executable(test_raw_files test_raw_files.c)
 target_link_libraries(test_raw_files PRIVATE test_support phorus phorus_io phorus_core PkgConfig::GDAL)
 add_executable(whole_programs whole_programs.c)
@@ -93,6 +95,7 @@ endforeach()
 foreach(ranks 1 3)
   add_mode(formats.ranks${ranks} RANKS ${ranks} SET PHORUS_DEVICE=cpu RUN $<TARGET_FILE:test_formats>)
 endforeach()
+add_mode(expr RANKS 1 SET PHORUS_DEVICE=cpu RUN $<TARGET_FILE:test_expr>)
 add_mode(raw_files RANKS 1 SET PHORUS_DEVICE=cpu RUN $<TARGET_FILE:test_raw_files>)
 add_mode(budget RANKS 1 SET PHORUS_DEVICE=cpu PHORUS_MEMORY=1M RUN $<TARGET_FILE:test_budget>)
 
@@ -109,6 +112,8 @@ foreach(device cpu gpu)
 endforeach()
 add_mode(commands RANKS 1 SET PHORUS_DEVICE=cpu
          RUN ${CMAKE_CURRENT_SOURCE_DIR}/test_commands.sh ${PROJECT_BINARY_DIR} ${retina} ${MPIEXEC_EXECUTABLE})
+add_mode(raster_commands RANKS 1 SET PHORUS_DEVICE=cpu
+         RUN ${CMAKE_CURRENT_SOURCE_DIR}/test_raster_commands.sh ${PROJECT_BINARY_DIR} ${retina} ${MPIEXEC_EXECUTABLE})
 add_mode(install RANKS 1
          RUN ${CMAKE_CURRENT_SOURCE_DIR}/test_install.sh ${PROJECT_BINARY_DIR} ${PROJECT_SOURCE_DIR} ${CMAKE_C_COMPILER})
 

@@ -1,41 +1,8 @@
 #!/usr/bin/env bash
 # Whole processes, as users run them: test_commands.sh BUILD RETINA MPIEXEC
 set -euo pipefail
-build=$1 retina=$2 mpiexec=$3
-phorus=$build/phorus
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
-cd "$work"
-checks=0
-
-fail() {
-  echo "FAILED: $*" >&2
-  exit 1
-}
-
-check() {
-  checks=$((checks + 1))
-  "$@" || fail "$*"
-}
-
-on() { # on RANKS COMMAND...
-  local ranks=$1
-  shift
-  if ((ranks == 1)); then "$@"; else "$mpiexec" -n "$ranks" "$@"; fi
-}
-
-refused() { # refused STATUS TEXT RANKS COMMAND...: one message, that status, and no output
-  local expected=$1 text=$2 status=0
-  shift 2
-  on "$@" >stdout 2>stderr || status=$?
-  checks=$((checks + 1))
-  [[ $status == "$expected" && $(grep -c '^phorus' stderr) == 1 && $(cat stderr) == *"$text"* && ! -s stdout && ! -e out.tif ]] ||
-    fail "$* gave status $status and: $(cat stderr)"
-}
-
-number() { # number KEY FILE
-  grep -o "\"$1\": [^,}]*" "$2" | head -n 1 | cut -d ' ' -f 2
-}
+# shellcheck source=tests/commands_support.sh
+source "$(dirname "$0")/commands_support.sh"
 
 crop() { # crop SIZE NAME: the green band, from the black edge inwards
   cat >"$2" <<VRT
@@ -87,7 +54,7 @@ done
 echo "bytes between 4 ranks: naive $(number bytes_between_ranks stats0.json), lazy $(number bytes_between_ranks stats1.json)"
 check cmp lazy0.tif lazy1.tif
 check test "$(number bytes_between_ranks stats0.json)" -ge $((50 * $(number bytes_between_ranks stats1.json)))
-check test "$(number gathers stats1.json) $(number device stats1.json)" = "1 \"$PHORUS_DEVICE\""
+check test "$(number gathers stats1.json) $(number device stats1.json)" = "0 \"$PHORUS_DEVICE\""
 check grep -q 'bank 512x512x1, fusing .*576 fft-convolve' plan1
 check test "$(grep -c '^  gather #[0-9]*: [0-9]* bytes' plan0)" = "$(number gathers stats0.json)"
 check test "$(number gathers stats0.json)" -gt 1700

@@ -19,67 +19,121 @@ bool usage_error(const Command *command, const char *format, ...)
     return false;
 }
 
+static const Option shared_options[OPTION_COUNT] = {
+    [OPTION_OUTPUT] = {"output", "OUT", "where to write the result", TAKES_OUTPUT},
+    [OPTION_TYPE] = {"type", "u8|i8|u16|i16|u32|i32|u64|i64|f32|f64", "of the result; f32 by default",
+                     TAKES_TYPE},
+    [OPTION_NODATA] = {"nodata", "V", "mark nodata with this value", TAKES_SAVING},
+    [OPTION_FORMAT] = {"format", "DRIVER", "a GDAL driver, such as COG; by default the extension decides",
+                       TAKES_SAVING},
+    [OPTION_CREATION] = {"co", "NAME=VALUE", "a GDAL creation option, such as COMPRESS=DEFLATE; may repeat",
+                         TAKES_SAVING},
+    [OPTION_WINDOW] = {"window", "X,Y,WIDTH,HEIGHT", "read only this part of each input", TAKES_LOADING},
+    [OPTION_SUBDATASET] = {"subdataset", "[INPUT=]NAME",
+                           "of a netCDF or HDF file: for all inputs, or for one; may repeat", TAKES_LOADING},
+    [OPTION_UNSCALE] = {"unscale", NULL, "apply each input's scale and offset", TAKES_LOADING},
+    [OPTION_PREVIEW] = {"preview", "FILE.png", "write a stretched picture to look at"},
+    [OPTION_JSON] = {"json", NULL, "print the results as one JSON object"},
+};
+
+/* NULL if the command does not take it. */
+static const Option *option_of(const Command *command, int number)
+{
+    const Option *option = number < MAX_OWN_OPTIONS ? &command->options[number] : &shared_options[number];
+    return option->name && (option->group & command->takes) == option->group ? option : NULL;
+}
+
 void print_help(const Command *command)
 {
+    enum { HELP_COLUMN = 32 };
     printf("Usage: phorus %s", command->name);
     for (int i = 0; i < MAX_OPERANDS && command->operands[i]; i++)
         printf(" %s", command->operands[i]);
-    printf(" [OPTION]...\n%s\n\n", command->summary);
-    for (const Option *option = command->options; option->name; option++) {
-        int width = printf("  --%s %s", option->name, option->value);
-        printf("%*s%s\n", width < 32 ? 32 - width : 1, "", option->help);
+    if (command->more_operands)
+        printf(" %s", command->more_operands);
+    printf("%s [OPTION]...\n%s\n\n", command->takes & TAKES_OUTPUT ? " -o OUT" : "", command->summary);
+    for (int i = 0; i < OPTION_COUNT; i++) {
+        const Option *option = option_of(command, i);
+        if (!option)
+            continue;
+        int width = printf("  %s--%s %s", i == OPTION_OUTPUT ? "-o, " : "", option->name,
+                           option->value ? option->value : "");
+        printf("%*s%s\n", width < HELP_COLUMN ? HELP_COLUMN - width : 2, "", option->help);
     }
-    printf("  %-30s%s\n\nExample:\n  %s\n", "--json", "print the results as one JSON object",
-           command->example);
+    if (command->notes)
+        printf("\n%s\n", command->notes);
+    printf("\nExample:\n  %s\n", command->example);
 }
 
-/* Reads --name VALUE or --name=VALUE, and moves *at past it. */
+/* Reads --name, --name VALUE or --name=VALUE, and moves *at past it. */
 static bool read_option(int count, char **words, int *at, Arguments *arguments)
 {
     const Command *command = arguments->command;
-    const char *word = words[*at];
+    const char *given = words[*at];
+    const char *word = strcmp(given, "-o") == 0 ? "--output" : given;
     size_t length = strcspn(word, "=");
-    for (int i = 0; word[1] == '-' && command->options[i].name; i++) {
-        const Option *option = &command->options[i];
-        if (strlen(option->name) != length - 2 || strncmp(word + 2, option->name, length - 2) != 0)
+    for (int i = 0; word[1] == '-' && i < OPTION_COUNT; i++) {
+        const Option *option = option_of(command, i);
+        if (!option || strlen(option->name) != length - 2 || strncmp(word + 2, option->name, length - 2) != 0)
             continue;
-        if (!word[length] && *at + 1 == count)
-            return usage_error(command, "%s needs a value: %s", word, option->value);
-        arguments->values[i] = word[length] ? word + length + 1 : words[++*at];
+        if (!option->value && word[length])
+            return usage_error(command, "--%s takes no value", option->name);
+        if (option->value && !word[length] && *at + 1 == count)
+            return usage_error(command, "%s needs a value: %s", given, option->value);
+        arguments->values[i] = !option->value ? "" : word[length] ? word + length + 1 : words[++*at];
+        ARRAY_PUSH(arguments->repeated[i], arguments->values[i]);
         return true;
     }
-    return usage_error(command, "there is no option %.*s", (int)length, word);
+    return usage_error(command, "there is no option %.*s", (int)strcspn(given, "="), given);
+}
+
+static bool is_option(const Arguments *arguments, const char *word)
+{
+    if (word[0] != '-' || !word[1])
+        return false;
+    bool may_be_formula = arguments->command->formula_first && !arguments->operands.count;
+    return !may_be_formula || word[1] == '-' || strcmp(word, "-o") == 0 || strcmp(word, "-h") == 0;
+}
+
+/* NULL if the command has all that it needs. */
+static const char *next_operand(const Arguments *arguments)
+{
+    int64_t count = arguments->operands.count;
+    return count < MAX_OPERANDS ? arguments->command->operands[count] : NULL;
 }
 
 bool arguments_read(const Command *command, int count, char **words, Arguments *arguments)
 {
     *arguments = (Arguments){.command = command};
-    int operands = 0;
     bool options_ended = false;
     for (int at = 0; at < count; at++) {
         const char *word = words[at];
-        if (options_ended || word[0] != '-' || !word[1]) {
-            if (operands == MAX_OPERANDS || !command->operands[operands])
+        if (options_ended || !is_option(arguments, word)) {
+            if (!next_operand(arguments) && !command->more_operands)
                 return usage_error(command, "unexpected argument \"%s\"", word);
-            arguments->operands[operands++] = word;
+            ARRAY_PUSH(arguments->operands, word);
         } else if (strcmp(word, "--") == 0) {
             options_ended = true;
-        } else if (strcmp(word, "--json") == 0) {
-            arguments->json = true;
         } else if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0) {
             return arguments->help = true;
         } else if (!read_option(count, words, &at, arguments)) {
             return false;
         }
     }
-    return operands == MAX_OPERANDS || !command->operands[operands] ||
-           usage_error(command, "%s is missing", command->operands[operands]);
+    return !next_operand(arguments) || usage_error(command, "%s is missing", next_operand(arguments));
 }
 
-static bool wrong_value(const Arguments *arguments, int option, const char *expected)
+void arguments_free(Arguments *arguments)
+{
+    ARRAY_FREE(arguments->operands);
+    for (int i = 0; i < OPTION_COUNT; i++)
+        ARRAY_FREE(arguments->repeated[i]);
+}
+
+bool wrong_value(const Arguments *arguments, int option, const char *expected)
 {
     return usage_error(arguments->command, "--%s is \"%s\", but must be %s",
-                       arguments->command->options[option].name, arguments->values[option], expected);
+                       option_of(arguments->command, option)->name, arguments->values[option], expected);
 }
 
 bool option_count(const Arguments *arguments, int option, int64_t *result)
@@ -106,7 +160,7 @@ bool option_positive(const Arguments *arguments, int option, double *result)
 bool option_choice(const Arguments *arguments, int option, int *result)
 {
     const char *text = arguments->values[option];
-    const char *choices = arguments->command->options[option].value;
+    const char *choices = option_of(arguments->command, option)->value;
     return !text || choice_find(choices, text, result) || wrong_value(arguments, option, choices);
 }
 

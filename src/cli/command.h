@@ -3,41 +3,69 @@
 #define CLI_COMMAND_H
 
 #include "core/json.h"
+#include "core/memory.h"
 
 #include <phorus/phorus.h>
 
-enum { EXIT_USAGE = 2, MAX_OPTIONS = 16, MAX_OPERANDS = 2 };
+enum { EXIT_USAGE = 2, MAX_OWN_OPTIONS = 16, MAX_OPERANDS = 2 };
+
+/* The options that commands share are numbered after each command's own. */
+enum {
+    OPTION_OUTPUT = MAX_OWN_OPTIONS,
+    OPTION_TYPE,
+    OPTION_NODATA,
+    OPTION_FORMAT,
+    OPTION_CREATION,
+    OPTION_WINDOW,
+    OPTION_SUBDATASET,
+    OPTION_UNSCALE,
+    OPTION_PREVIEW,
+    OPTION_JSON,
+    OPTION_COUNT
+};
+
+/* Which of them a command takes. All take --preview and --json. */
+enum { TAKES_OUTPUT = 1, TAKES_TYPE = 2, TAKES_SAVING = 4, TAKES_LOADING = 8 };
 
 typedef struct {
     const char *name;
-    const char *value; /* how the help shows it */
+    const char *value; /* how the help shows it; NULL for a switch */
     const char *help;
+    int group; /* of a shared option */
 } Option;
 
 typedef struct Command Command;
+typedef ARRAY(const char *) Words;
 
 typedef struct {
     const Command *command;
-    const char *operands[MAX_OPERANDS];
-    const char *values[MAX_OPTIONS]; /* in the order of the command's options; NULL if not given */
-    bool json, help;
+    Words operands;
+    const char *values[OPTION_COUNT]; /* the last that was given for each option, or NULL */
+    Words repeated[OPTION_COUNT];     /* all of them */
+    bool help;
 } Arguments;
 
 struct Command {
     const char *name, *summary, *example;
+    const char *notes; /* for the help; may be NULL */
     const char *operands[MAX_OPERANDS];
-    Option options[MAX_OPTIONS];
+    const char *more_operands; /* how the help shows them, if any number may follow */
+    bool formula_first;        /* so the first operand may start with a minus */
+    int takes;
+    Option options[MAX_OWN_OPTIONS];
 
     /* Returns the exit status. Errors of the library are left unread, for ph_finalize to print. */
     int (*run)(const Arguments *arguments);
 };
 
-extern const Command lines_command, stats_command;
+extern const Command calc_command, lines_command, ndvi_command, stats_command;
 
 /* Those that return bool print a message and return false for wrong usage. */
 bool arguments_read(const Command *command, int count, char **words, Arguments *arguments);
+void arguments_free(Arguments *arguments);
 void print_help(const Command *command);
 bool usage_error(const Command *command, const char *format, ...) __attribute__((format(printf, 2, 3)));
+bool wrong_value(const Arguments *arguments, int option, const char *expected);
 
 /* These leave *result alone if the option was not given. */
 bool option_count(const Arguments *arguments, int option, int64_t *result);

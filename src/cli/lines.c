@@ -1,13 +1,11 @@
-#include "cli/command.h"
+#include "cli/files.h"
 #include "cli/preview.h"
-#include "core/memory.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
-enum { METHOD, POLARITY, ORIENTATIONS, SCALES, FLOOR, BAND, MASK, ORIENTATION_OUT, SCALE_OUT, PREVIEW };
-enum { OUTPUTS = 4 };
+enum { METHOD, POLARITY, ORIENTATIONS, SCALES, FLOOR, BAND, MASK, ORIENTATION_OUT, SCALE_OUT };
+enum { IMAGES = 3 };
 
 typedef ARRAY(ph_line_scale) Scales;
 
@@ -50,61 +48,21 @@ static bool read_options(const Arguments *arguments, ph_lines_options *options, 
     return ok;
 }
 
-static ph_image load_band(const char *path, int64_t band)
-{
-    ph_image image = ph_load(path);
-    if (ph_failed(image) || band <= ph_bands(image))
-        return ph_band(image, band - 1);
-    return ph_fail("lines", "there is no band %" PRId64 ": %s has %" PRId64, band, path, ph_bands(image));
-}
-
-/* The file itself may not exist yet. */
-static char *resolved(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    char *folder = slash ? string_format("%.*s/", (int)(slash - path), path) : string_copy(".");
-    char *real_folder = realpath(folder, NULL);
-    char *result = realpath(path, NULL);
-    if (!result)
-        result = string_format("%s/%s", real_folder ? real_folder : folder, slash ? slash + 1 : path);
-    free(real_folder);
-    free(folder);
-    return result;
-}
-
-static bool same_file(const char *a, const char *b)
-{
-    char *first = resolved(a);
-    char *second = resolved(b);
-    bool same = strcmp(first, second) == 0;
-    free(first);
-    free(second);
-    return same;
-}
-
-static bool outputs_differ(const Arguments *arguments, const char *const paths[OUTPUTS])
-{
-    for (int i = 0; i < OUTPUTS; i++)
-        for (int earlier = 0; paths[i] && earlier < i; earlier++)
-            if (paths[earlier] && same_file(paths[earlier], paths[i]))
-                return usage_error(arguments->command, "%s is named for two outputs", paths[i]);
-    return true;
-}
-
 /* All are checked before any is computed, and computed before any is written. */
-static bool save_all(const ph_image images[OUTPUTS], const char *const paths[OUTPUTS])
+static bool save_all(const Files *files, const ph_image images[IMAGES], const char *const paths[IMAGES])
 {
-    ph_image together[OUTPUTS];
+    ph_image together[IMAGES];
     size_t count = 0;
-    for (int i = 0; i < OUTPUTS; i++) {
-        if (paths[i] && ph_check_save(images[i], paths[i], NULL))
+    for (int i = 0; i < IMAGES; i++) {
+        if (paths[i] && ph_check_save(images[i], paths[i], &files->saving))
             return false;
-        if (paths[i] && i < OUTPUTS - 1) /* the preview only reads the response */
+        if (paths[i])
             together[count++] = images[i];
     }
-    bool ok = !ph_compute(together, count);
-    for (int i = OUTPUTS - 1; ok && i >= 0; i--) /* OUT last, so that it shows that all went well */
-        ok = !paths[i] || !ph_save(images[i], paths[i]);
+    bool ok = preview_check(files->preview) && !ph_compute(together, count) &&
+              preview_save(images[0], files->preview);
+    for (int i = IMAGES - 1; ok && i >= 0; i--) /* OUT last, so that it shows that all went well */
+        ok = !paths[i] || !ph_save_with(images[i], paths[i], &files->saving);
     return ok;
 }
 
@@ -113,7 +71,7 @@ static int report(const Arguments *arguments, ph_image response)
     if (ph_count_valid(response) == 0)
         fputs("phorus: warning: every result is nodata, which spreads by three times the largest sigma\n",
               stderr);
-    if (!arguments->json)
+    if (!arguments->values[OPTION_JSON])
         return EXIT_SUCCESS;
     Json *result = json_new_object();
     json_put(result, "width", json_new_integer(ph_width(response)));
@@ -121,23 +79,23 @@ static int report(const Arguments *arguments, ph_image response)
     json_put(result, "valid", json_new_integer((int64_t)ph_count_valid(response)));
     json_put(result, "max", json_new_number(ph_maximum(response)));
     json_put(result, "mean", json_new_number(ph_mean(response)));
-    json_put(result, "output", json_new_text(arguments->operands[1]));
+    json_put(result, "output", json_new_text(arguments->operands.items[1]));
     return print_json(result);
 }
 
-static int detect(const Arguments *arguments, ph_lines_options options, int64_t band)
+static int detect(const Arguments *arguments, const Files *files, ph_lines_options options, int64_t band)
 {
     const char *const *values = arguments->values;
-    const char *const paths[OUTPUTS] = {arguments->operands[1], values[ORIENTATION_OUT], values[SCALE_OUT],
-                                        values[PREVIEW]};
-    if (!outputs_differ(arguments, paths))
+    const char *const paths[] = {arguments->operands.items[1], values[ORIENTATION_OUT], values[SCALE_OUT],
+                                 files->preview};
+    if (!outputs_differ(arguments, paths, IMAGES + 1))
         return EXIT_USAGE;
-    ph_image image = load_band(arguments->operands[0], band);
+    ph_image image = load_band(files, "in", arguments->operands.items[0], band);
     if (!ph_failed(image) && values[MASK])
-        options.mask = load_band(values[MASK], 1);
+        options.mask = ph_band(ph_load_with(values[MASK], &files->window), 0);
     if (ph_failed(image) || (values[MASK] && ph_failed(options.mask)))
         return EXIT_FAILURE;
-    ph_image images[OUTPUTS] = {{0}};
+    ph_image images[IMAGES] = {{0}};
     options.orientation = values[ORIENTATION_OUT] ? &images[1] : NULL;
     options.scale = values[SCALE_OUT] ? &images[2] : NULL;
     images[0] = ph_lines_with(image, &options);
@@ -145,9 +103,7 @@ static int detect(const Arguments *arguments, ph_lines_options options, int64_t 
         images[1] = ph_mul(images[1], 180 / PH_PI);
     if (options.scale)
         images[2] = ph_add(images[2], 1);
-    if (values[PREVIEW])
-        images[3] = preview_of(ph_cache(images[0]));
-    return save_all(images, paths) ? report(arguments, images[0]) : EXIT_FAILURE;
+    return save_all(files, images, paths) ? report(arguments, images[0]) : EXIT_FAILURE;
 }
 
 static int run(const Arguments *arguments)
@@ -155,8 +111,11 @@ static int run(const Arguments *arguments)
     ph_lines_options options = {.size = sizeof options};
     Scales scales = {0};
     int64_t band = 1;
-    int status =
-        read_options(arguments, &options, &scales, &band) ? detect(arguments, options, band) : EXIT_USAGE;
+    Files files;
+    bool ok = files_read(arguments, (const char *[]){"in", NULL}, &files) &&
+              read_options(arguments, &options, &scales, &band);
+    int status = ok ? detect(arguments, &files, options, band) : EXIT_USAGE;
+    files_free(&files);
     ARRAY_FREE(scales);
     return status;
 }
@@ -166,6 +125,7 @@ const Command lines_command = {
     .summary = "Finds lines, such as vessels, roads or worms, and writes their contrast as an f32 image.",
     .example = "phorus lines retina.jpg vessels.tif --band 2 --polarity dark --preview vessels.png",
     .operands = {"IN", "OUT"},
+    .takes = TAKES_SAVING | TAKES_LOADING,
     .options =
         {
             [METHOD] = {"method", "conv2d|convrot", "rotate the filters (the default), or the image"},
@@ -181,7 +141,6 @@ const Command lines_command = {
             [ORIENTATION_OUT] = {"orientation-out", "FILE",
                                  "write the winning direction, in degrees from +x towards +y"},
             [SCALE_OUT] = {"scale-out", "FILE", "write the winning scale's position in the list, from 1"},
-            [PREVIEW] = {"preview", "FILE.png", "write a stretched picture to look at"},
         },
     .run = run,
 };

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const Command *const commands[] = {&lines_command, &stats_command, NULL};
+static const Command *const commands[] = {&calc_command, &lines_command, &ndvi_command, &stats_command, NULL};
 
 static void print_overview(FILE *file)
 {
@@ -13,6 +13,18 @@ static void print_overview(FILE *file)
         fprintf(file, "  %-8s%s\n", (*command)->name, (*command)->summary);
     fputs("\nphorus COMMAND --help describes a command. Under mpirun, every command runs distributed.\n",
           file);
+}
+
+static int run_command(const Command *command, int count, char **words)
+{
+    Arguments arguments;
+    int status = arguments_read(command, count, words, &arguments) ? EXIT_SUCCESS : EXIT_USAGE;
+    if (!status && arguments.help)
+        print_help(command);
+    else if (!status)
+        status = command->run(&arguments);
+    arguments_free(&arguments);
+    return status;
 }
 
 static int run(int argc, char **argv)
@@ -26,17 +38,9 @@ static int run(int argc, char **argv)
         print_overview(stdout);
         return EXIT_SUCCESS;
     }
-    for (const Command *const *command = commands; *command; command++) {
-        Arguments arguments;
-        if (strcmp(name, (*command)->name) != 0)
-            continue;
-        if (!arguments_read(*command, argc - 2, argv + 2, &arguments))
-            return EXIT_USAGE;
-        if (!arguments.help)
-            return (*command)->run(&arguments);
-        print_help(*command);
-        return EXIT_SUCCESS;
-    }
+    for (const Command *const *command = commands; *command; command++)
+        if (strcmp(name, (*command)->name) == 0)
+            return run_command(*command, argc - 2, argv + 2);
     if (*name)
         fprintf(stderr, "phorus: there is no command \"%s\" (see phorus --help)\n", name);
     else

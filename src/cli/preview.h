@@ -1,10 +1,13 @@
-/* Quick-looks. */
+/* Quick-looks. With no path, each call does nothing and succeeds. */
 #ifndef CLI_PREVIEW_H
 #define CLI_PREVIEW_H
 
 #include <phorus/phorus.h>
 
-/* An 8-bit picture of a one-band image, stretched to show its usual range. Nodata is black. */
-ph_image preview_of(ph_image image);
+/* Whether one could be written there. */
+bool preview_check(const char *path);
+
+/* Writes an 8-bit picture, with each band stretched to show its usual range. Nodata is black. */
+bool preview_save(ph_image image, const char *path);
 
 #endif

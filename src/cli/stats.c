@@ -1,70 +1,21 @@
-#include "cli/command.h"
-#include "core/memory.h"
+#include "cli/figures.h"
+#include "cli/files.h"
+#include "cli/preview.h"
 
-#include <inttypes.h>
-#include <math.h>
-#include <stdlib.h>
-
-static const struct {
-    const char *key;
-    ph_reduction reduction;
-} figures[] = {
-    {"valid", PH_COUNT_VALID}, {"min", PH_MINIMUM}, {"max", PH_MAXIMUM}, {"mean", PH_MEAN}, {"sum", PH_SUM}};
-
-enum { FIGURES = sizeof figures / sizeof *figures };
-
-/* values[figure * bands + band] */
-static int print_as_json(ph_image image, const double *values, int64_t bands)
+static int measure(const Arguments *arguments, const Files *files)
 {
-    Json *list = json_new_array();
-    for (int64_t b = 0; b < bands; b++) {
-        Json *band = json_new_object();
-        json_put(band, figures[0].key, json_new_integer((int64_t)values[b]));
-        for (int f = 1; f < FIGURES; f++)
-            json_put(band, figures[f].key, json_new_number(values[f * bands + b]));
-        if (ph_band_name(image, b))
-            json_put(band, "name", json_new_text(ph_band_name(image, b)));
-        if (!isnan(ph_wavelength(image, b)))
-            json_put(band, "wavelength", json_new_number(ph_wavelength(image, b)));
-        json_push(list, band);
-    }
-    Json *result = json_new_object();
-    json_put(result, "width", json_new_integer(ph_width(image)));
-    json_put(result, "height", json_new_integer(ph_height(image)));
-    json_put(result, "type", json_new_text(ph_type_name(ph_type_of(image))));
-    json_put(result, "bands", list);
-    return print_json(result);
-}
-
-static int print_as_table(ph_image image, const double *values, int64_t bands)
-{
-    printf("%" PRId64 " x %" PRId64 ", %" PRId64 " band%s of %s\nband", ph_width(image), ph_height(image),
-           bands, bands == 1 ? "" : "s", ph_type_name(ph_type_of(image)));
-    for (int f = 0; f < FIGURES; f++)
-        printf(" %16s", figures[f].key);
-    for (int64_t b = 0; b < bands; b++) {
-        printf("\n%4" PRId64 " %16.0f", b + 1, values[b]);
-        for (int f = 1; f < FIGURES; f++)
-            printf(" %16.10g", values[f * bands + b]);
-    }
-    putchar('\n');
-    return EXIT_SUCCESS;
+    ph_image image = load_input(files, "in", arguments->operands.items[0]);
+    if (ph_failed(image) || !preview_check(files->preview) || !preview_save(image, files->preview))
+        return EXIT_FAILURE;
+    return print_figures(image, arguments->values[OPTION_JSON], NULL);
 }
 
 static int run(const Arguments *arguments)
 {
-    ph_image image = ph_load(arguments->operands[0]);
-    if (ph_failed(image))
-        return EXIT_FAILURE;
-    int64_t bands = ph_bands(image);
-    double *values = NEW(double, FIGURES *bands);
-    int status = EXIT_SUCCESS;
-    for (int f = 0; f < FIGURES && !status; f++)
-        status = ph_to_memory(ph_reduce_per_band(image, figures[f].reduction), values + f * bands,
-                              (size_t)bands * sizeof *values);
-    if (!status)
-        status = arguments->json ? print_as_json(image, values, bands) : print_as_table(image, values, bands);
-    free(values);
+    Files files;
+    int status =
+        files_read(arguments, (const char *[]){"in", NULL}, &files) ? measure(arguments, &files) : EXIT_USAGE;
+    files_free(&files);
     return status;
 }
 
@@ -73,5 +24,6 @@ const Command stats_command = {
     .summary = "Prints an image's size, and each band's valid pixels, minimum, maximum, mean and sum.",
     .example = "phorus stats scene.tif --json",
     .operands = {"IN"},
+    .takes = TAKES_LOADING,
     .run = run,
 };
