@@ -24,7 +24,7 @@ class Bench:
         print(f"{name:44s}{figures:42s}{target:14s}{'met' if met else 'MISSED'}", flush=True)
 
     def compare(self, name: str, ours: float, theirs: float, factor: float) -> None:
-        figures = f"{ours * 1e3:.1f} ms against {theirs * 1e3:.1f} ms: {theirs / ours:.1f}x"
+        figures = f"{ours * 1e3:.2f} ms against {theirs * 1e3:.2f} ms: {theirs / ours:.2f}x"
         self.report(name, figures, f">= {factor}x", theirs >= factor * ours)
 
     def check(self, name: str, holds: bool | object) -> None:

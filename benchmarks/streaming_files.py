@@ -13,7 +13,9 @@ def ndvi(bench: Bench) -> None:
     """phorus is timed with its start, and libvips without."""
     red, nir, ours, theirs = (bench.scratch / f"{name}.tif" for name in ("red", "nir", "ours", "theirs"))
     for seed, path in enumerate((red, nir)):
-        tifffile.imwrite(path, np.random.default_rng(seed).integers(1, 10000, (10980, 10980), np.uint16), rowsperstrip=1)
+        tifffile.imwrite(
+            path, np.random.default_rng(seed).integers(1, 10000, (10980, 10980), np.uint16), rowsperstrip=1
+        )
     pyvips.cache_set_max(0)
 
     def libvips() -> float:

@@ -1,0 +1,131 @@
+"""The chain of Gauss, Sobel, threshold and count, and each single operation. ONLY=text picks operations by name."""
+
+import os
+from collections.abc import Callable, Iterator
+from types import ModuleType, SimpleNamespace
+from typing import Any
+
+import cv2
+import numpy as np
+from binding import Array, Handle, Phorus
+from harness import Bench, times
+from operation_table import MIRROR, OPERATIONS, Operation
+
+LEVEL = 0.9  # within a tenth counts as level: timings vary by about that
+
+
+def inputs(xp: ModuleType, type_name: str, side: int) -> SimpleNamespace:
+    """With NumPy or CuPy."""
+    noise = xp.random.default_rng(1).random((5, side, side), np.float32)
+    noise = (noise * 256).astype(np.uint8) if type_name == "u8" else noise + 0.5
+    x, y = xp.meshgrid(*[xp.arange(side, dtype=np.float32)] * 2)
+    blobs = (xp.sin(x / 17 + 3 * xp.sin(y / 41)) + xp.sin(y / 13 + 2 * xp.sin(x / 59)) > 0.3).astype(np.uint8)
+    maps = {"x": 0.9 * x + 9 * xp.sin(y / 50) + 10, "y": 0.9 * y + 9 * xp.sin(x / 50) + 10}
+    return SimpleNamespace(a=noise[0], b=noise[1], rgb=noise[2:], blobs=blobs, **maps, side=side)
+
+
+def cases(ph: Phorus, xp: ModuleType, side: int) -> Iterator[tuple[Operation, str, SimpleNamespace, dict[str, Handle]]]:
+    for type_name in ("u8", "f32"):
+        arrays = inputs(xp, type_name, side)
+        with ph.scope():
+            images = {name: ph.image(x if xp is np else x.get()) for name, x in vars(arrays).items() if name != "side"}
+            for operation in OPERATIONS:
+                if type_name in operation.types and os.environ.get("ONLY", "") in operation.name:
+                    yield operation, type_name, arrays, images
+
+
+def our_seconds(
+    ph: Phorus, work: Callable[[Phorus, Any], object], images: dict[str, Handle], side: int, keep: bool = False
+) -> tuple[float, Any]:
+    """From the first call to the last pixel. New handles, since a handle remembers its reductions."""
+
+    def run(given: SimpleNamespace) -> object:
+        result = work(ph, given)
+        if isinstance(result, Handle):
+            ph.compute(result)
+        results.append(result)
+        return result
+
+    with ph.scope():
+        results: list[object] = []
+        fresh = SimpleNamespace(
+            **{name: ph("georeference", image, None, None) for name, image in images.items()}, side=side
+        )
+        (seconds,) = times(run, 1, fresh)
+        return seconds, ph.array(results[0]) if keep and isinstance(results[0], Handle) else results[0]
+
+
+def agrees(ours: Array | float, theirs: Array | float, tolerance: float) -> bool:
+    """Away from the edges, where the libraries' default borders differ."""
+    first, second = np.asarray(ours, np.float64), np.asarray(theirs, np.float64)
+    second = np.moveaxis(second, 2, 0) if second.ndim == 3 else second
+    inner = (..., slice(16, -16), slice(16, -16)) if first.size > 1e6 else ...
+    return bool(np.abs(first[inner] - second[inner]).max() <= tolerance * np.abs(second).max())
+
+
+def chain(ph: Phorus, i: SimpleNamespace) -> float:
+    return ph.number("sum", ph("gt", ph("sobel", ph("gauss", i.a, 2.0)), ph("number", 0.1)))
+
+
+def compare_chain(bench: Bench, image: Array, peer: Callable[[], float], name: str, factor: float) -> None:
+    ph = bench.phorus
+    with ph.scope():
+        images = {"a": ph.image(image)}
+        runs = [(*our_seconds(ph, chain, images, len(image)), *times(peer, 1)) for _ in range(7)]
+    ours, counts, theirs = zip(*runs, strict=True)
+    bench.compare(f"chain {len(image)}^2 against {name}", min(ours), min(theirs), factor)
+    bench.check("  the counts agree", abs(counts[0] / peer() - 1) < 1e-5)
+
+
+def cpu(bench: Bench) -> None:
+    ph, side = bench.phorus, 4096
+    print(f"CPU, OpenCV {cv2.__version__} on {cv2.getNumThreads()} threads; operations at {side}^2; best of 9")
+    image = np.random.default_rng(1).random((8192, 8192), np.float32)
+
+    def opencv_chain() -> float:
+        smooth = cv2.GaussianBlur(image, (13, 13), 2, borderType=MIRROR)
+        dx, dy = (cv2.Sobel(smooth, -1, x, 1 - x, borderType=MIRROR) for x in (1, 0))
+        return int(np.count_nonzero(cv2.magnitude(dx, dy) > 0.1))
+
+    with ph.running(device="cpu"):
+        if os.environ.get("ONLY", "") in "chain":
+            compare_chain(bench, image, opencv_chain, "OpenCV", 3)
+        for operation, type_name, arrays, images in cases(ph, np, side):
+            interleaved = SimpleNamespace(**{**vars(arrays), "rgb": cv2.merge(list(arrays.rgb))})
+            expected = operation.opencv(interleaved, None)
+            ours, theirs = [], []
+            for _ in range(3):  # in turn, so that a busy spell on the host slows both
+                ours += [our_seconds(ph, operation.ours, images, side)[0] for _ in range(3)]
+                theirs += times(operation.opencv, 3, interleaved, expected)
+            bench.compare(f"{operation.name}, {type_name}", min(ours), min(theirs), LEVEL)
+            result = our_seconds(ph, operation.ours, images, side, keep=True)[1]
+            if operation.tolerance is not None and not agrees(result, expected, operation.tolerance):
+                bench.check("  the result is OpenCV's", False)
+
+
+def gpu(bench: Bench) -> None:
+    import cupy as cp  # these need a GPU even to load
+    import npp_peers
+    from cupyx.scipy import ndimage
+
+    ph, side = bench.phorus, 16384
+    print(f"{cp.cuda.runtime.getDeviceProperties(0)['name'].decode()}, {side}^2, inputs on the device; best of 7")
+    image = cp.random.random((side, side), cp.float32)
+
+    def cupy_chain() -> float:
+        smooth = ndimage.gaussian_filter(image, 2, truncate=3)
+        return int((cp.hypot(ndimage.sobel(smooth, 0), ndimage.sobel(smooth, 1)) > 0.1).sum())
+
+    def finished(work: Callable[[], object]) -> None:
+        work()
+        cp.cuda.runtime.deviceSynchronize()
+
+    with ph.running(device="gpu"):
+        compare_chain(bench, image.get(), cupy_chain, "CuPy", 8)
+        for operation, type_name, arrays, images in cases(ph, cp, side):
+            if peer := npp_peers.peers(arrays).get(operation.name):
+                ours = min(our_seconds(ph, operation.ours, images, side)[0] for _ in range(7))
+                try:
+                    bench.compare(f"{operation.name}, {type_name}", ours, min(times(finished, 7, peer())), LEVEL)
+                except RuntimeError as error:
+                    bench.report(f"{operation.name}, {type_name}", f"{ours * 1e3:.2f} ms; {error}", "a peer", False)
