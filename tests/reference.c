@@ -4,11 +4,14 @@ const ph_line_scale published_scales[8] = {{3, 1}, {3, 2}, {5, 1}, {5, 2}, {5, 3
 
 static int64_t bring_inside(int64_t at, int64_t length, ph_border border)
 {
+    if (border == PH_BORDER_CLAMP)
+        return at < 0 ? 0 : at < length ? at : length - 1;
+    at %= 2 * length;
     while (at < 0 || at >= length)
         if (border == PH_BORDER_MIRROR)
             at = at < 0 ? -1 - at : 2 * length - 1 - at;
         else
-            at += (at < 0 ? 1 : -1) * (border == PH_BORDER_WRAP ? length : 1);
+            at += at < 0 ? length : -length;
     return at;
 }
 
@@ -81,23 +84,36 @@ Grid reference_gaussian(int64_t radius_x, int64_t radius_y, double sigma_u, doub
     return kernel;
 }
 
-static double interpolate(Grid image, double x, double y, int64_t band, const ph_warp_options *options)
+static double kernel_weight(double distance, bool cubic)
 {
+    double d = fabs(distance);
+    if (!cubic)
+        return fmax(1 - d, 0);
+    return d < 1 ? (1 - d) * (1 + d - 1.5 * d * d) : d < 2 ? -0.5 * (d - 1) * (2 - d) * (2 - d) : 0;
+}
+
+double reference_interpolate(Grid image, double x, double y, int64_t band, const ph_warp_options *options)
+{
+    if (!isfinite(x) || !isfinite(y))
+        return NAN;
     if (options->interpolation == PH_NEAREST)
         return reference_sample(image, (int64_t)floor(x + 0.5), (int64_t)floor(y + 0.5), band,
                                 options->border, options->border_value);
-    double sum = 0;
-    double present = 0;
-    for (int64_t j = (int64_t)floor(y); j <= (int64_t)ceil(y); j++)
-        for (int64_t i = (int64_t)floor(x); i <= (int64_t)ceil(x); i++) {
-            double weight = (1 - fabs(x - (double)i)) * (1 - fabs(y - (double)j));
-            double value = reference_sample(image, i, j, band, options->border, options->border_value);
-            if (options->skip_nodata && isnan(value))
-                continue;
-            sum += weight * value;
-            present += weight;
-        }
-    return sum / present;
+    for (bool cubic = options->interpolation == PH_CUBIC;; cubic = false) {
+        double sum = 0;
+        double present = 0;
+        for (int64_t j = (int64_t)floor(y) - cubic; j <= (int64_t)ceil(y) + cubic; j++)
+            for (int64_t i = (int64_t)floor(x) - cubic; i <= (int64_t)ceil(x) + cubic; i++) {
+                double weight = kernel_weight(x - (double)i, cubic) * kernel_weight(y - (double)j, cubic);
+                double value = reference_sample(image, i, j, band, options->border, options->border_value);
+                if (weight == 0 || (options->skip_nodata && !cubic && isnan(value)))
+                    continue;
+                sum += weight * value;
+                present += weight;
+            }
+        if (!cubic || !options->skip_nodata || !isnan(sum))
+            return sum / present;
+    }
 }
 
 Grid reference_rotate(Grid image, double angle, const ph_warp_options *options)
@@ -115,8 +131,8 @@ Grid reference_rotate(Grid image, double angle, const ph_warp_options *options)
             for (int64_t x = 0; x < out.width; x++) {
                 double dx = (double)x - (double)(out.width - 1) / 2;
                 double dy = (double)y - (double)(out.height - 1) / 2;
-                *grid_at(out, x, y, band) = interpolate(image, (w - 1) / 2 + (c * dx + s * dy),
-                                                        (h - 1) / 2 + (c * dy - s * dx), band, options);
+                *grid_at(out, x, y, band) = reference_interpolate(
+                    image, (w - 1) / 2 + (c * dx + s * dy), (h - 1) / 2 + (c * dy - s * dx), band, options);
             }
     return out;
 }

@@ -15,6 +15,8 @@ Grid reference_convolve(Grid image, Grid kernel, const ph_filter_options *option
 Grid reference_gaussian(int64_t radius_x, int64_t radius_y, double sigma_u, double sigma_v, double angle,
                         int order_u, int order_v);
 
+/* At one point, so PH_AREA counts as bilinear. */
+double reference_interpolate(Grid image, double x, double y, int64_t band, const ph_warp_options *options);
 Grid reference_rotate(Grid image, double angle, const ph_warp_options *options);
 
 /* The kernels of line detection: for each orientation and scale, curvature and then brightness. */

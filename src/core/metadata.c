@@ -23,28 +23,70 @@ void georeference_add_point(Georeference **place, ControlPoint point)
     ARRAY_PUSH((*place)->points, point);
 }
 
-static Georeference *warp_points(const Georeference *source, const Affine *to_source)
+/* Maps a position that counts from the corner of the first pixel. Returns the divisor. */
+static double project_corner(const double m[9], double *column, double *row)
+{
+    double x = *column - 0.5;
+    double y = *row - 0.5;
+    double w = m[6] * x + m[7] * y + m[8];
+    *column = (m[0] * x + m[1] * y + m[2]) / w + 0.5;
+    *row = (m[3] * x + m[4] * y + m[5]) / w + 0.5;
+    return w;
+}
+
+/* A singular matrix leaves no point, and neither does the far side of the horizon. `side` is the sign that
+ * the divisor has on the near side. */
+static Georeference *move_points(const Georeference *source, const double m[9], double side)
 {
     Georeference *place = georeference_new(NULL, source->crs);
-    Affine to_result = affine_inverse(to_source);
-    const double *m = to_result.m;
+    double inverse[9];
+    for (int i = 0; i < 9; i++) {
+        int row = i % 3 + 1;
+        int column = i / 3 + 1;
+        inverse[i] = m[row % 3 * 3 + column % 3] * m[(row + 1) % 3 * 3 + (column + 1) % 3] -
+                     m[row % 3 * 3 + (column + 1) % 3] * m[(row + 1) % 3 * 3 + column % 3];
+    }
+    double determinant = m[0] * inverse[0] + m[1] * inverse[3] + m[2] * inverse[6];
     for (int64_t i = 0; i < source->points.count; i++) {
         ControlPoint point = source->points.items[i];
-        double x = point.column - 0.5;
-        double y = point.row - 0.5;
-        point.column = m[0] * x + m[1] * y + m[2] + 0.5;
-        point.row = m[3] * x + m[4] * y + m[5] + 0.5;
-        georeference_add_point(&place, point);
+        double w = project_corner(inverse, &point.column, &point.row);
+        if (w * determinant * side > 0 && isfinite(point.column + point.row))
+            georeference_add_point(&place, point);
     }
+    return place;
+}
+
+Georeference *georeference_project(const Georeference *source, const double to_source[9], Shape result)
+{
+    enum { STEPS = 8 }; /* a grid of points, since readers fit polynomials or splines to them */
+    if (!source)
+        return NULL;
+    double centre[] = {(double)result.width / 2, (double)result.height / 2};
+    double side = project_corner(to_source, &centre[0], &centre[1]) < 0 ? -1 : 1;
+    if (!source->has_transform)
+        return move_points(source, to_source, side);
+    Georeference *place = georeference_new(NULL, source->crs);
+    const double *t = source->transform;
+    for (int down = 0; down <= STEPS; down++)
+        for (int across = 0; across <= STEPS; across++) {
+            double column = (double)result.width * across / STEPS;
+            double row = (double)result.height * down / STEPS;
+            double x = column;
+            double y = row;
+            if (project_corner(to_source, &x, &y) * side > 0 && isfinite(x + y))
+                georeference_add_point(&place, (ControlPoint){column, row, t[0] + t[1] * x + t[2] * y,
+                                                              t[3] + t[4] * x + t[5] * y, 0});
+        }
     return place;
 }
 
 Georeference *georeference_warp(const Georeference *source, const Affine *to_source)
 {
-    if (!source || !source->has_transform)
-        return source ? warp_points(source, to_source) : NULL;
-    /* A geotransform counts from the corner of the first pixel, and a warp from its centre. */
     const double *m = to_source->m;
+    if (!source || !source->has_transform)
+        return source ? move_points(source, (double[]){m[0], m[1], m[2], m[3], m[4], m[5], 0, 0, 1}, 1)
+                      : NULL;
+    /* A geotransform counts from the corner of the first pixel, and a warp from its centre. */
     double corner_x = m[2] + 0.5 * (1 - m[0] - m[1]);
     double corner_y = m[5] + 0.5 * (1 - m[3] - m[4]);
     double result[6];

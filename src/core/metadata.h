@@ -55,6 +55,9 @@ void georeference_add_point(Georeference **place, ControlPoint point);
 /* The place of an image whose pixel centres `to_source` maps into `source`. */
 Georeference *georeference_warp(const Georeference *source, const Affine *to_source);
 
+/* The same for a 3 x 3 matrix and a result of that size. It is placed by control points. */
+Georeference *georeference_project(const Georeference *source, const double to_source[9], Shape result);
+
 /* Whether two transforms put every corner of a grid within a hundredth of a pixel of each other. */
 bool georeference_aligned(const Georeference *a, const Georeference *b, Shape grid);
 

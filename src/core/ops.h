@@ -5,6 +5,8 @@
 #include "core/region.h"
 #include "core/types.h"
 
+#include <phorus/geometry.h>
+
 typedef enum {
 #define PIXEL_OP(id, name, operands, rule, for_integers, for_reals) id,
 #include "core/pixel_ops.def"
@@ -172,7 +174,13 @@ enum { FFT_DWARFED_ONE_IN = 256 };
 typedef struct {
     Border border;
     Affine to_source;
-    int64_t interpolation; /* a ph_interpolation */
+    int64_t interpolation; /* PH_NEAREST, or PH_BILINEAR, which gives f32 from u8, u16 and i16 */
 } Warp;
+
+static inline bool warp_copies_rows(const Warp *warp)
+{
+    return warp->interpolation == PH_NEAREST && warp->to_source.m[1] == 0 &&
+           affine_moves_whole_pixels(&warp->to_source);
+}
 
 #endif

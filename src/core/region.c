@@ -51,6 +51,34 @@ Affine affine_inverse(const Affine *affine)
                      (m[3] * m[2] - m[0] * m[5]) / det}};
 }
 
+bool affine_moves_whole_pixels(const Affine *affine)
+{
+    const double *m = affine->m;
+    bool straight = fabs(m[0]) == 1 && m[1] == 0 && m[3] == 0 && fabs(m[4]) == 1;
+    bool turned = m[0] == 0 && fabs(m[1]) == 1 && fabs(m[3]) == 1 && m[4] == 0;
+    return (straight || turned) && m[2] == floor(m[2]) && m[5] == floor(m[5]);
+}
+
+bool projection_is_tame(const double m[9], Range columns, Range rows, double margin)
+{
+    const double xs[] = {(double)columns.begin - margin, (double)columns.end - 1 + margin};
+    const double ys[] = {(double)rows.begin - margin, (double)rows.end - 1 + margin};
+    double terms[3]; /* which bound each row's rounding */
+    for (int64_t k = 0; k < 3; k++)
+        terms[k] = fabs(m[3 * k]) * (xs[1] + 1) + fabs(m[3 * k + 1]) * (ys[1] + 1) + fabs(m[3 * k + 2]);
+    double side = m[6] * xs[0] + m[7] * ys[0] + m[8] < 0 ? -1 : 1;
+    for (int corner = 0; corner < 4; corner++) {
+        double x = xs[corner % 2];
+        double y = ys[corner / 2];
+        double w = side * (m[6] * x + m[7] * y + m[8]);
+        double farthest = fmax(fabs(m[0] * x + m[1] * y + m[2]), fabs(m[3] * x + m[4] * y + m[5]));
+        if (!(w > 0x1p-500 && w < 0x1p500 && w > 0x1p-18 * terms[2] && w > 0x1p-48 * (terms[0] + terms[1]) &&
+              farthest <= 0x1p30 * w))
+            return false;
+    }
+    return true;
+}
+
 Range footprint_columns(const Footprint *footprint, Range columns, int64_t y, int64_t margin_x,
                         int64_t margin_y)
 {

@@ -69,6 +69,13 @@ typedef struct {
 
 Affine affine_inverse(const Affine *affine);
 
+/* Whether it only shifts by whole pixels, flips and transposes. */
+bool affine_moves_whole_pixels(const Affine *affine);
+
+/* Whether a 3 x 3 matrix maps a rectangle of pixel centres, grown by `margin`, to within 2^30 of the origin,
+ * and so far from its horizon that rounding moves no point by half a pixel. */
+bool projection_is_tame(const double m[9], Range columns, Range rows, double margin);
+
 /* Interpolation reads up to one pixel away; the second allows for rounding. */
 enum { WARP_SLACK = 2 };
 

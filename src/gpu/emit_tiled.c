@@ -107,12 +107,18 @@ static void emit_warp(Emitter *emitter, int64_t index)
     const Instruction *instruction = &emitter->task->stage->code[index];
     const Warp *warp = stage_parameters(emitter->task->stage, instruction);
     size_t plane = emit_plane(emitter, instruction);
-    size_t matrix = emit_argument(emitter, &warp->to_source, sizeof warp->to_source);
-    bytes_print(emitter->text,
-                "EACH v%d[i] = warp<%d>(ARGUMENT(Plane, %zu), ARGUMENT(Affine, %zu), x[i], y[i], ",
-                emit_declare(emitter, index), warp->interpolation == PH_NEAREST, plane, matrix);
-    print_border(emitter, instruction);
-    bytes_print(emitter->text, ");\n");
+    const double *m = warp->to_source.m;
+    const char *stored = type_name(emitter->task->buffers[instruction->buffer].shape.type);
+    int32_t name = emit_declare(emitter, index);
+    if (warp_copies_rows(warp))
+        bytes_print(
+            emitter->text, "shift_pixels(v%d, ARGUMENT(Plane, %zu), ARGUMENT(Shift, %zu), ", name, plane,
+            emit_argument(emitter, (int[]){(int)m[0], (int)m[2], (int)m[4], (int)m[5]}, 4 * sizeof(int)));
+    else
+        bytes_print(emitter->text, "warp<%d>(v%d, ARGUMENT(Plane, %zu), ARGUMENT(Affine, %zu), ",
+                    (int)warp->interpolation, name, plane, emit_argument(emitter, m, sizeof warp->to_source));
+    bytes_print(emitter->text, "x, y, %d, ARGUMENT(%s, %zu));\n", (int)warp->border.mode, stored,
+                emit_argument(emitter, &warp->border.value, sizeof warp->border.value));
 }
 
 static bool in_tile(const Tiling *tiling, int64_t index, const Instruction *region)
@@ -141,7 +147,8 @@ static const char *find_needed(const Tiling *tiling, const Instruction *region)
             along_y += (int64_t)(filter->height - 1) * filter->width;
             reads_tiles = true;
         } else {
-            warps = warps || instruction->op == OP_WARP;
+            warps = warps || (instruction->op == OP_WARP &&
+                              !warp_copies_rows(stage_parameters(tiling->stage, instruction)));
             for (int k = 0; k < 3 && instruction->operand[k] != NONE; k++)
                 tiling->needed[instruction->operand[k]] = true;
         }

@@ -180,6 +180,8 @@ Node *record_filter(Node *image, const Filter *filter)
 Node *record_warp(Node *image, const Warp *warp, int64_t width, int64_t height)
 {
     Shape shape = {width, height, image->shape.bands, image->shape.type};
+    if (warp->interpolation == PH_BILINEAR && shape.type != PH_F64)
+        shape.type = PH_F32;
     return node_record(OP_WARP, shape, (Node *[3]){record_storable(image)}, warp, sizeof *warp);
 }
 

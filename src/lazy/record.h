@@ -21,7 +21,7 @@ Node *record_same_bits(Node *node, ph_type type); /* between integer types of on
 Node *record_generated(const Generator *generator, Shape shape);
 Node *record_band(Node *node, int64_t band);
 
-/* These take real images, but for an element and a warp that copies the nearest pixel. */
+/* These take real images, but for an element and some warps: see Warp. */
 Node *record_filter(Node *image, const Filter *filter);
 Node *record_warp(Node *image, const Warp *warp, int64_t width, int64_t height);
 Node *record_element(Op op, Node *image, const Element *element);

@@ -22,6 +22,8 @@ void add_kernel_tests(TCase *tests);
 void add_streaming_tests(TCase *tests);
 void add_recursive_tests(TCase *tests);
 void add_flood_tests(TCase *tests);
+void add_resampling_tests(TCase *tests);
+void add_copying_tests(TCase *tests);
 void add_program_tests(TCase *tests);
 
 #endif

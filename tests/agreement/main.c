@@ -73,6 +73,8 @@ static void add_tests(TCase *tests)
     add_streaming_tests(tests);
     add_recursive_tests(tests);
     add_flood_tests(tests);
+    add_resampling_tests(tests);
+    add_copying_tests(tests);
     add_program_tests(tests);
 }
 

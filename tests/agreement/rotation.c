@@ -15,10 +15,16 @@ static const struct {
     {PH_F32, 1, 1, 1, 1.1, 0},
     {PH_F32, 200, 200, 1, 0.05, 0, {.width = 9, .height = 5}},
     {PH_I16, 50, 38, 1, 0.9, 0.3, {.skip_nodata = true}},
+    {PH_F32, 90, 38, 1, 0.6, 0.01, {.interpolation = PH_CUBIC}},
+    {PH_F32, 30, 21, 1, -PH_PI / 2, 0.1, {.interpolation = PH_CUBIC}},
+    {PH_F32, 30, 21, 1, 2.2, 0.1, {.interpolation = PH_AREA}},
     {PH_U8, 50, 38, 2, 0.7, 0, {.interpolation = PH_NEAREST}},
     {PH_I16, 27, 40, 1, -1.2, 0.1, {.interpolation = PH_NEAREST}},
     {PH_I64, 27, 40, 1, 2, 0, {.interpolation = PH_NEAREST}},
     {PH_F32, 27, 40, 1, 5, 0.1, {.interpolation = PH_NEAREST}},
+    {PH_U8, 70, 37, 1, PH_PI / 2, 0, {.interpolation = PH_NEAREST}},
+    {PH_F32, 21, 70, 1, -PH_PI / 2, 0.1, {.interpolation = PH_NEAREST, .width = 66, .height = 17}},
+    {PH_F32, 21, 30, 1, -PH_PI / 2, 0.1, {.interpolation = PH_NEAREST, .width = 32, .height = 21}},
 };
 
 START_TEST(rotations)
@@ -39,7 +45,7 @@ START_TEST(rotations)
                                                                : 2e-4;
         char what[64];
         snprintf(what, sizeof what, "%s rotation %d, border %d",
-                 options.interpolation == PH_NEAREST ? "nearest" : "bilinear", _i, b);
+                 options.interpolation == PH_NEAREST ? "nearest" : "interpolated", _i, b);
         assert_close(agreed(result, what), reference_rotate(input, cases[_i].angle, &options), tolerance, 0,
                      what);
         assert_same_bits(ph_rotate_with(ph_max(image, image), cases[_i].angle, &options), result);

@@ -12,5 +12,7 @@
 void AT_LEVEL(maths_row)(const PixelRow *row);
 void AT_LEVEL(generate_row)(void *out, const Generator *generator, int64_t band, Range columns, int64_t y);
 void AT_LEVEL(window_row)(Op op, ph_type type, const FilterRow *row);
+void AT_LEVEL(warp_row)(void *out, const View *view, int64_t band, const Warp *warp, Range columns,
+                        int64_t y);
 
 #endif

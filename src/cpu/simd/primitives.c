@@ -8,7 +8,6 @@
 #include "cpu/simd/fft.inc"
 #include "cpu/simd/pixel.inc"
 #include "cpu/simd/real.inc"
-#include "cpu/simd/warp.inc"
 
 const Primitives PRIMITIVES = {
     .name = PRIMITIVES_NAME,
@@ -26,7 +25,7 @@ const Primitives PRIMITIVES = {
     .store = store_row,
     .convolve = convolve_row,
     .window = AT_LEVEL(window_row),
-    .warp = warp_row,
+    .warp = AT_LEVEL(warp_row),
     .summarise = summarise_row,
     .fft_forward = fft_forward,
     .fft_start_filter = fft_start_filter,

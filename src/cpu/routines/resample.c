@@ -1,0 +1,226 @@
+#include "core/routines/resample.h"
+#include "cpu/routines/common.h"
+#include "cpu/simd/sampling.h"
+
+enum { PREFETCH_ROWS = 12 };
+
+typedef struct {
+    _Alignas(64) double x[RUN], y[RUN];
+} Positions;
+
+typedef union {
+    float f32[RUN];
+    double f64[RUN];
+} Results;
+
+typedef struct {
+    Source source;
+    const Projection *projection;
+    int interpolation;
+    int64_t size; /* of a result */
+    Points points;
+} Sampler;
+
+static void sampler_start(Sampler *sampler, const Call *call, int band)
+{
+    const Image *in = call->inputs;
+    sampler->projection = call->parameters;
+    sampler->source = (Source){image_row(in, band, in->first_row),
+                               in->pitch,
+                               in->width,
+                               in->height,
+                               {in->first_row, in->end_row},
+                               (ph_type)in->type,
+                               (ph_border)call->border,
+                               {sampler->projection->border_bits}};
+    sampler->interpolation = call->variant;
+    sampler->size = type_size((ph_type)call->outputs->type);
+    sampler->points.later = 0;
+}
+
+static void sample_points(void *out, const Sampler *sampler)
+{
+    AT_LEVEL(sample_points)(out, &sampler->source, &sampler->points, sampler->interpolation);
+}
+
+static void sample_near(void *out, Sampler *sampler, const Positions *at)
+{
+    WITH_SHARE_TYPE(&sampler->source, sampler->interpolation,
+                    for (int i = 0; i < RUN; i++) place_point(&sampler->points, i, at->x[i], at->y[i], type))
+    sample_points(out, sampler);
+}
+
+/* A position that is not finite gives nodata. */
+static void sample_anywhere(char *out, Sampler *sampler, Positions *at)
+{
+    int64_t far = 0;
+    for (int i = 0; i < RUN; i++)
+        far |= !(fabs(at->x[i]) <= FARTHEST) | !(fabs(at->y[i]) <= FARTHEST);
+    const Source *source = &sampler->source;
+    bool periodic = source->border == PH_BORDER_MIRROR || source->border == PH_BORDER_WRAP;
+    bool lost[RUN];
+    for (int i = 0; far && i < RUN; i++) {
+        double x = brought_near(at->x[i], source->width, periodic);
+        double y = brought_near(at->y[i], source->height, periodic);
+        lost[i] = isnan(x) || isnan(y);
+        at->x[i] = lost[i] ? 0 : x;
+        at->y[i] = lost[i] ? 0 : y;
+    }
+    sample_near(out, sampler, at);
+    for (int64_t i = 0; far && i < RUN; i++)
+        if (lost[i])
+            memcpy(out + i * sampler->size, &sampler->projection->nodata_bits, (size_t)sampler->size);
+}
+
+static void project_run(Positions *at, const double m[9], int first, double offset_x, double y)
+{
+    const double step[3] = {m[0], m[3], m[6]};
+    const double origin[3] = {m[1] * y + m[2], m[4] * y + m[5], m[7] * y + m[8]};
+    bool divides = m[6] != 0 || origin[2] != 1;
+    for (int i = 0; i < RUN; i++) {
+        double x = (first + i) + offset_x;
+        double scale = divides ? 1 / (step[2] * x + origin[2]) : 1;
+        at->x[i] = (step[0] * x + origin[0]) * scale;
+        at->y[i] = (step[1] * x + origin[1]) * scale;
+    }
+}
+
+static void average_run(void *out, Sampler *sampler, int x, int y)
+{
+    const Projection *projection = sampler->projection;
+    double sums[RUN] = {0};
+    for (int down = 0; down < projection->down; down++)
+        for (int across = 0; across < projection->across; across++) {
+            Positions at;
+            Results results;
+            project_run(&at, projection->m, x, subsample_offset(across, projection->across),
+                        y + subsample_offset(down, projection->down));
+            sample_anywhere((char *)&results, sampler, &at);
+            for (int i = 0; i < RUN; i++)
+                sums[i] += sampler->size == 4 ? results.f32[i] : results.f64[i];
+        }
+    for (int i = 0; i < RUN; i++) {
+        double mean = sums[i] / (projection->across * projection->down);
+        if (sampler->size == 4)
+            ((float *)out)[i] = (float)CANONICAL(mean);
+        else
+            ((double *)out)[i] = CANONICAL(mean);
+    }
+}
+
+/* Aims the prefetches, from how far the source moves in PREFETCH_ROWS rows of results. */
+static void look_ahead(Sampler *sampler, double dx, double dy)
+{
+    bool near = fabs(dx) < 1024 && fabs(dy) < 1024;
+    sampler->points.later =
+        near ? (int64_t)dy * sampler->source.pitch + (int64_t)dx * type_size(sampler->source.type) : 0;
+}
+
+static double projected(const double m[9], int axis, double x, double y)
+{
+    const double *row = axis ? &m[3] : m;
+    return (row[0] * x + (row[1] * y + row[2])) / (m[6] * x + (m[7] * y + m[8]));
+}
+
+static void project(const Call *call, Tile tile)
+{
+    Sampler sampler;
+    sampler_start(&sampler, call, tile.band);
+    const double *m = sampler.projection->m;
+    look_ahead(&sampler,
+               projected(m, 0, tile.left, tile.top + PREFETCH_ROWS) - projected(m, 0, tile.left, tile.top),
+               projected(m, 1, tile.left, tile.top + PREFETCH_ROWS) - projected(m, 1, tile.left, tile.top));
+    for (int y = tile.top; y < tile.bottom; y++)
+        for (int x = tile.left; x < tile.right; x += RUN) {
+            Results last;
+            Positions at;
+            char *place = image_row(call->outputs, tile.band, y) + x * sampler.size;
+            char *to = x + RUN <= tile.right ? place : (char *)&last;
+            sampler.points.turn = y;
+            if (sampler.interpolation == AREA) {
+                average_run(to, &sampler, x, y);
+            } else {
+                project_run(&at, m, x, 0, y);
+                sample_anywhere(to, &sampler, &at);
+            }
+            if (to != place)
+                memcpy(place, &last, (size_t)((tile.right - x) * sampler.size));
+        }
+}
+
+/* On one side of the horizon a rectangle's image is convex, so its corners bound it. */
+static Range rows_projected(const Launch *launch, int64_t input, Range rows)
+{
+    (void)input;
+    const double *m = ((const Projection *)launch_parameters(launch))->m;
+    double margin = launch->variant == AREA ? 0.5 : 0;
+    double low = INFINITY;
+    double high = -INFINITY;
+    Range columns = {0, launch->width};
+    if (!projection_is_tame(m, columns, rows, margin))
+        return (Range){INT32_MIN, (int64_t)1 << 32};
+    for (int corner = 0; corner < 4; corner++) {
+        double y = projected(m, 1, corner % 2 ? (double)columns.end - 1 + margin : -margin,
+                             corner / 2 ? (double)rows.end - 1 + margin : (double)rows.begin - margin);
+        low = fmin(low, y);
+        high = fmax(high, y);
+    }
+    int64_t slack = WARP_SLACK + (launch->variant == CUBIC);
+    return (Range){(int64_t)ceil(low) - slack, (int64_t)floor(high) + slack + 1};
+}
+ROUTINE(resample, project, rows_projected)
+
+/* The usual case, in single precision throughout. Returns false if it does not apply. */
+static bool place_floats(Sampler *sampler, const float *restrict x, const float *restrict y)
+{
+    int32_t far = sampler->source.type == PH_F64;
+    for (int i = 0; i < RUN; i++)
+        far |= !(fabsf(x[i]) <= (float)FARTHEST) | !(fabsf(y[i]) <= (float)FARTHEST);
+    if (far)
+        return false;
+    Points *points = &sampler->points;
+    const bool nearest = sampler->interpolation == NEAREST;
+    for (int i = 0; i < RUN; i++) {
+        points->share_x.f32[i] = x[i] - floorf(x[i]);
+        points->share_y.f32[i] = y[i] - floorf(y[i]);
+        points->x[i] = (int32_t)floorf(x[i]) + (nearest & (points->share_x.f32[i] >= 0.5F));
+        points->y[i] = (int32_t)floorf(y[i]) + (nearest & (points->share_y.f32[i] >= 0.5F));
+    }
+    return true;
+}
+
+static double map_at(const Image *map, int x, int y)
+{
+    return map->type == PH_F32 ? ROW(float, map, 0, y)[x] : ROW(double, map, 0, y)[x];
+}
+
+static void remap(const Call *call, Tile tile)
+{
+    const Image *map_x = &call->inputs[1];
+    const Image *map_y = &call->inputs[2];
+    Sampler sampler;
+    sampler_start(&sampler, call, tile.band);
+    int ahead = (int)min64(tile.top + PREFETCH_ROWS, tile.bottom - 1);
+    look_ahead(&sampler, map_at(map_x, tile.left, ahead) - map_at(map_x, tile.left, tile.top),
+               map_at(map_y, tile.left, ahead) - map_at(map_y, tile.left, tile.top));
+    for (int y = tile.top; y < tile.bottom; y++)
+        for (int x = tile.left; x < tile.right; x += RUN) {
+            char *place = image_row(call->outputs, tile.band, y) + x * sampler.size;
+            int count = (int)min64(RUN, tile.right - x);
+            sampler.points.turn = y;
+            if (count == RUN && map_x->type == PH_F32 &&
+                place_floats(&sampler, ROW(float, map_x, 0, y) + x, ROW(float, map_y, 0, y) + x)) {
+                sample_points(place, &sampler);
+                continue;
+            }
+            Results results;
+            Positions at;
+            for (int i = 0; i < RUN; i++) {
+                at.x[i] = map_at(map_x, x + (i < count ? i : 0), y);
+                at.y[i] = map_at(map_y, x + (i < count ? i : 0), y);
+            }
+            sample_anywhere((char *)&results, &sampler, &at);
+            memcpy(place, &results, (size_t)(count * sampler.size));
+        }
+}
+ROUTINE(resample, remap, NULL)

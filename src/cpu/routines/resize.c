@@ -1,0 +1,227 @@
+/* Each row of results is blended down the columns into a line, and then along that line. */
+#include "core/routines/resize.h"
+#include "cpu/routines/common.h"
+#include "cpu/simd/samples.h"
+
+/* What a tile's rows share. */
+typedef struct {
+    const Image *in;
+    const Stretch *stretch;
+    int interpolation, band;
+    ph_border border;
+    int64_t count, padded; /* of results in a row */
+    Range columns;         /* of the source, which the line holds */
+    int32_t *bases;        /* in the line */
+    void *weights;         /* `padded` for each other pixel */
+    void *line;
+    char *border_row; /* as long as the line */
+} Plan;
+
+/* Up to three other rows, which one pass adds to the line. */
+typedef struct {
+    const char *base, *other[3];
+    double weight[3];
+    int count;
+    bool first;
+} Pass;
+
+static const char *source_row(const Plan *plan, int64_t y, int64_t x)
+{
+    y = border_fold(y, plan->in->height, plan->border);
+    if (y < 0)
+        return plan->border_row;
+    return image_row(plan->in, plan->band, y) + x * sample_size((ph_type)plan->in->type);
+}
+
+#define T float
+#define ADD_ROWS add_rows_f32
+#define RUN_PASS run_pass_f32
+#define BLEND_COLUMNS blend_columns_f32
+#define FILL_LINE fill_line_f32
+#define BLEND_ALONG blend_along_f32
+#include "cpu/routines/resize_loops.inc"
+
+#define T double
+#define ADD_ROWS add_rows_f64
+#define RUN_PASS run_pass_f64
+#define BLEND_COLUMNS blend_columns_f64
+#define FILL_LINE fill_line_f64
+#define BLEND_ALONG blend_along_f64
+#include "cpu/routines/resize_loops.inc"
+
+#if VECTOR_BYTES > 16
+typedef int32_t Indices __attribute__((vector_size(VECTOR_BYTES), aligned(4), may_alias));
+
+/* line[index], for indices below `vectors` x LANES. */
+INLINE Floats pick(const float *line, Indices index, const int vectors)
+{
+    const Floats *from = (const Floats *)line;
+#if VECTOR_BYTES == 64
+    Floats picked = _mm512_permutexvar_ps((__m512i)index, from[0]);
+    UNROLL
+    for (int v = 1; v < vectors; v++)
+        picked = _mm512_mask_permutexvar_ps(
+            picked, _mm512_cmpge_epi32_mask((__m512i)index, _mm512_set1_epi32(v * LANES)), (__m512i)index,
+            from[v]);
+#else
+    Floats picked = _mm256_permutevar8x32_ps(from[0], (__m256i)index);
+    UNROLL
+    for (int v = 1; v < vectors; v++)
+        picked = _mm256_blendv_ps(_mm256_permutevar8x32_ps(from[v], (__m256i)index), picked,
+                                  (__m256)(index - v * LANES));
+#endif
+    return picked;
+}
+
+/* As blend_along_f32, where each vector of results has its bases within `vectors` vectors of the line. */
+INLINE void permute_along(float *out, const Plan *plan, const int interpolation, const int vectors)
+{
+    const int64_t others = interpolation == CUBIC      ? 3
+                           : interpolation == BILINEAR ? 1
+                                                       : plan->stretch->x.others;
+    const Plan own = *plan;
+    for (int64_t x = 0; x + LANES <= own.count; x += LANES) {
+        const float *line = (const float *)own.line + own.bases[x];
+        Indices index = *(const Indices *)&own.bases[x] - own.bases[x];
+        Floats base = pick(line, index, vectors);
+        Floats sum = base;
+        _Pragma("GCC unroll 3") for (int k = 0; k < others; k++)
+        {
+            Floats weight = *(const Floats *)((const float *)own.weights + k * own.padded + x);
+            Floats difference = pick(line + other_offset(interpolation, k), index, vectors) - base;
+            sum = floats_fma(weight, (Floats)((Indices)difference & (weight != 0)), sum);
+        }
+        Indices number = sum == sum;
+        *(Floats *)&out[x] = (Floats)(((Indices)sum & number) | ((Indices)SPLAT(Floats, NAN) & ~number));
+    }
+}
+
+INLINE void permute_any_along(float *out, const Plan *plan, const int vectors)
+{
+    if (plan->interpolation == CUBIC)
+        permute_along(out, plan, CUBIC, vectors);
+    else if (plan->stretch->x.others == 1)
+        permute_along(out, plan, BILINEAR, vectors);
+    else
+        permute_along(out, plan, AREA, vectors);
+}
+
+/* Returns how many results it has made. */
+static int64_t blend_along_in_vectors(float *out, const Plan *plan)
+{
+    double reach = (LANES - 1) / plan->stretch->x.inverse + 0.001;
+    if (reach <= LANES - 1 + 0.002 && plan->stretch->x.inverse > 1)
+        permute_any_along(out, plan, 1);
+    else if (reach <= 2 * LANES - 1)
+        permute_any_along(out, plan, 2);
+    else if (reach <= 4 * LANES - 1)
+        permute_any_along(out, plan, 4);
+    else
+        return 0;
+    return plan->count / LANES * LANES;
+}
+#else
+static int64_t blend_along_in_vectors(const float *out, const Plan *plan)
+{
+    (void)out;
+    (void)plan;
+    return 0;
+}
+#endif
+
+/* The scratch holds the bases, the weights, the line and the border's row: see resize_scratch. */
+static Plan plan_tile(const Call *call, Tile tile)
+{
+    const Stretch *stretch = call->parameters;
+    const Axis *axis = &stretch->x;
+    Plan plan = {call->inputs,
+                 stretch,
+                 call->variant,
+                 tile.band,
+                 (ph_border)call->border,
+                 .count = tile.right - tile.left};
+    plan.padded = round_up(plan.count, 2);
+    plan.columns =
+        (Range){stencil_at(axis, plan.interpolation, tile.left).base - (plan.interpolation == CUBIC),
+                stencil_at(axis, plan.interpolation, tile.right - 1).base + axis->others +
+                    (plan.interpolation != CUBIC)};
+    plan.bases = call->scratch;
+    plan.weights = plan.bases + plan.padded;
+    plan.line = (double *)plan.weights + plan.padded * axis->others;
+    plan.border_row = (char *)((double *)plan.line + range_length(plan.columns) + RESIZE_LINE_PADDING);
+    for (int x = 0; x < plan.count; x++) {
+        Stencil stencil = stencil_at(axis, plan.interpolation, tile.left + x);
+        plan.bases[x] = (int32_t)(stencil.base - plan.columns.begin);
+        for (int k = 0; k < axis->others; k++) {
+            double weight = other_weight(axis, plan.interpolation, stencil, k);
+            if (call->outputs->type == PH_F32)
+                ((float *)plan.weights)[k * plan.padded + x] = (float)weight;
+            else
+                ((double *)plan.weights)[k * plan.padded + x] = weight;
+        }
+    }
+    if (plan.border == PH_BORDER_CONSTANT)
+        WITH_SIZE(type_size((ph_type)plan.in->type),
+                  for (int64_t x = 0; x < range_length(plan.columns); x++)
+                      memcpy(plan.border_row + x * size, &stretch->border_bits, (size_t)size))
+    return plan;
+}
+
+static void interpolated(const Call *call, Tile tile)
+{
+    const Plan plan = plan_tile(call, tile);
+    for (int y = tile.top; y < tile.bottom; y++) {
+        Stencil stencil = stencil_at(&plan.stretch->y, plan.interpolation, y);
+        if (call->outputs->type == PH_F32) {
+            float *out = ROW(float, call->outputs, tile.band, y) + tile.left;
+            fill_line_f32(&plan, stencil);
+            blend_along_f32(out, &plan, blend_along_in_vectors(out, &plan));
+        } else {
+            fill_line_f64(&plan, stencil);
+            blend_along_f64(ROW(double, call->outputs, tile.band, y) + tile.left, &plan, 0);
+        }
+    }
+}
+
+static Range rows_stretched(const Launch *launch, int64_t input, Range rows)
+{
+    (void)input;
+    const Axis *axis = &((const Stretch *)launch_parameters(launch))->y;
+    bool cubic = launch->variant == CUBIC;
+    return (Range){stencil_at(axis, launch->variant, (int)rows.begin).base - cubic,
+                   stencil_at(axis, launch->variant, (int)rows.end - 1).base + axis->others + !cubic};
+}
+ROUTINE(resize, interpolated, rows_stretched)
+
+INLINE void pick_row(char *restrict out, const char *restrict in, const int32_t *columns, int64_t count,
+                     const int64_t size)
+{
+    _Pragma("GCC unroll 8") for (int64_t x = 0; x < count; x++)
+    {
+        int64_t column = columns[x];
+        NO_GATHER(column);
+        memcpy(out + x * size, in + column * size, (size_t)size);
+    }
+}
+
+/* Only for the whole picture, so it never meets the border. */
+static void nearest(const Call *call, Tile tile)
+{
+    const Stretch *stretch = call->parameters;
+    const int64_t bytes = type_size((ph_type)call->inputs->type);
+    const int count = tile.right - tile.left;
+    int32_t *columns = call->scratch;
+    for (int x = 0; x < count; x++)
+        columns[x] = stencil_at(&stretch->x, NEAREST, tile.left + x).base;
+    int previous = -1;
+    for (int y = tile.top; y < tile.bottom; y++) {
+        int row = stencil_at(&stretch->y, NEAREST, y).base;
+        char *out = image_row(call->outputs, tile.band, y) + tile.left * bytes;
+        if (row == previous)
+            memcpy(out, out - call->outputs->pitch, (size_t)(count * bytes));
+        else
+            WITH_SIZE(bytes, pick_row(out, image_row(call->inputs, tile.band, row), columns, count, size))
+        previous = row;
+    }
+}
+ROUTINE(resize, nearest, rows_stretched)

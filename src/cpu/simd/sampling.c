@@ -1,0 +1,150 @@
+/* The pixels round each point are copied side by side, and are then blended in vectors. */
+#include "cpu/simd/sampling.h"
+
+/* For each row of a window, every point's pixels in it. */
+typedef struct {
+    _Alignas(64) char row[4][sizeof(double) * 4 * RUN];
+} Windows;
+
+/* The pixels along one axis that windows of `taps` cover. */
+INLINE Range window_extent(const int32_t *at, const int taps)
+{
+    int32_t low = INT32_MAX;
+    int32_t high = INT32_MIN;
+    for (int i = 0; i < RUN; i++) {
+        low = at[i] < low ? at[i] : low;
+        high = at[i] > high ? at[i] : high;
+    }
+    return (Range){low - (taps == 4), high + taps / 2 + 1};
+}
+
+/* border_fold of each coordinate plus `offset`. `extent` covers those sums. */
+static void fold_run(int32_t *restrict out, const int32_t *restrict at, int32_t offset, Range extent,
+                     int32_t length, ph_border border)
+{
+    bool folds_once = range_covers((Range){-length, 2 * (int64_t)length}, extent);
+    if (border == PH_BORDER_CONSTANT)
+        for (int i = 0; i < RUN; i++)
+            out[i] = (uint32_t)(at[i] + offset) < (uint32_t)length ? at[i] + offset : -1;
+    else if (border == PH_BORDER_CLAMP)
+        for (int i = 0; i < RUN; i++)
+            out[i] = at[i] + offset < 0 ? 0 : at[i] + offset < length ? at[i] + offset : length - 1;
+    else if (!folds_once)
+        for (int i = 0; i < RUN; i++)
+            out[i] = (int32_t)border_fold(at[i] + offset, length, border);
+    else
+        for (int i = 0; i < RUN; i++) {
+            int32_t own = at[i] + offset;
+            int32_t wrapped = own < 0 ? own + length : own < length ? own : own - length;
+            out[i] = border == PH_BORDER_WRAP || wrapped == own ? wrapped : length - 1 - wrapped;
+        }
+}
+
+INLINE void copy_bordered(char *restrict out, const Source *source, const Points *points, Range columns,
+                          Range rows, const int taps, const int64_t size)
+{
+    const Source from = *source;
+    int32_t x[4][RUN];
+    int32_t y[RUN];
+    for (int k = 0; k < taps; k++)
+        fold_run(x[k], points->x, k - (taps == 4), columns, from.width, from.border);
+    for (int j = 0; j < taps; j++, out += sizeof((Windows *)0)->row[0]) {
+        fold_run(y, points->y, j - (taps == 4), rows, from.height, from.border);
+        for (int64_t i = 0; i < RUN; i++) {
+            int64_t row = y[i] - from.rows.begin;
+            bool held = (uint64_t)row < (uint64_t)range_length(from.rows);
+            UNROLL
+            for (int k = 0; k < taps; k++)
+                memcpy(out + (i * taps + k) * size,
+                       held && x[k][i] >= 0 ? from.first_row + row * from.pitch + x[k][i] * size
+                                            : (const char *)&source->border_value,
+                       (size_t)size);
+        }
+    }
+}
+
+INLINE void copy_inside(char *restrict out, const Source *source, const Points *points, Range columns,
+                        Range rows, const int taps, const int64_t size)
+{
+    const int64_t pitch = source->pitch;
+    const char *corner = source->first_row + (rows.begin - source->rows.begin) * pitch + columns.begin * size;
+    const int32_t left = (int32_t)columns.begin + (taps == 4);
+    const int32_t top = (int32_t)rows.begin + (taps == 4);
+    int32_t offsets[RUN];
+    for (int i = 0; i < RUN; i++)
+        offsets[i] = (points->y[i] - top) * (int32_t)pitch + (points->x[i] - left) * (int32_t)size;
+    for (int i = points->turn & 7; i < RUN; i += 8)
+        __builtin_prefetch(corner + points->later + offsets[i], 0, 2);
+    _Pragma("GCC unroll 8") for (int64_t i = 0; i < RUN; i++)
+    {
+        int64_t offset = offsets[i];
+        NO_GATHER(offset);
+        UNROLL
+        for (int64_t j = 0; j < taps; j++)
+            memcpy(out + j * (int64_t)sizeof((Windows *)0)->row[0] + i * taps * size,
+                   corner + j * pitch + offset, (size_t)(taps * size));
+    }
+}
+
+/* Fills the first `taps` rows of Windows. Returns false instead if all is the border's constant. */
+INLINE bool copy_windows(char *out, const Source *source, const Points *points, const int taps,
+                         const int64_t size)
+{
+    Range columns = window_extent(points->x, taps);
+    Range rows = window_extent(points->y, taps);
+    Range whole_row = {0, source->width};
+    if (range_covers(whole_row, columns) && range_covers(source->rows, rows) &&
+        range_length(rows) * source->pitch <= INT32_MAX)
+        copy_inside(out, source, points, columns, rows, taps, size);
+    else if (source->border == PH_BORDER_CONSTANT &&
+             (range_empty(range_meet(columns, whole_row)) || range_empty(range_meet(rows, source->rows))))
+        return false;
+    else
+        copy_bordered(out, source, points, columns, rows, taps, size);
+    return true;
+}
+
+#define T float
+#define SHARES f32
+#define BLEND blend_f32
+#define BLEND_ROW blend_row_f32
+#define INTERPOLATE interpolate_f32
+#include "cpu/simd/sampling_loops.inc"
+
+#define T double
+#define SHARES f64
+#define BLEND blend_f64
+#define BLEND_ROW blend_row_f64
+#define INTERPOLATE interpolate_f64
+#include "cpu/simd/sampling_loops.inc"
+
+INLINE void copy_nearest(char *out, const Source *source, const Points *points, const int64_t size)
+{
+    if (!copy_windows(out, source, points, 1, size))
+        for (int64_t i = 0; i < RUN; i++)
+            memcpy(out + i * size, &source->border_value, (size_t)size);
+}
+
+INLINE void interpolate_points(void *out, const Source *source, const Points *points, const int taps)
+{
+    if (source->type == PH_U8)
+        interpolate_f32(out, source, points, taps, PH_U8);
+    else if (source->type == PH_U16)
+        interpolate_f32(out, source, points, taps, PH_U16);
+    else if (source->type == PH_I16)
+        interpolate_f32(out, source, points, taps, PH_I16);
+    else if (source->type == PH_F32)
+        interpolate_f32(out, source, points, taps, PH_F32);
+    else
+        interpolate_f64(out, source, points, taps, PH_F64);
+}
+
+void AT_LEVEL(sample_points)(void *out, const Source *source, const Points *points, int interpolation)
+{
+    if (interpolation == NEAREST)
+        WITH_SIZE(type_size(source->type), copy_nearest(out, source, points, size))
+    else if (interpolation == CUBIC)
+        interpolate_points(out, source, points, 4);
+    else
+        interpolate_points(out, source, points, 2);
+}
