@@ -17,7 +17,7 @@ target_include_directories(phorus_core PUBLIC . ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(phorus_core PRIVATE PkgConfig::JANSSON m)
 
 add_folder(comm MPI::MPI_C)
-add_folder(io PkgConfig::GDAL Threads::Threads)
+add_folder(io PkgConfig::GDAL Threads::Threads ${CMAKE_DL_LIBS})
 add_folder(cpu OpenMP::OpenMP_C)
 # Packing pairs of indices into vectors stalls the loop that dispatches rows.
 target_compile_options(phorus_cpu PRIVATE -fno-tree-slp-vectorize)

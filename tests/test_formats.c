@@ -177,7 +177,7 @@ START_TEST(sub_data_sets_are_chosen_by_name)
     assert_same_bits(ph_load_with(path, &options), ph_band(image_of(part_of(grid, options), PH_F32), 1));
     assert_error(ph_image_error(ph_load(path)), "sub-data sets: Band1, Band2");
     options.subdataset = "and2";
-    assert_error(ph_image_error(ph_load_with(path, &options)), "called and2; it has: Band1, Band2");
+    assert_error(ph_image_error(ph_load_with(path, &options)), "called and2; it has: Band2, Band1");
     assert_error(ph_image_error(ph_load_with(scratch_path("weather.tif"), &options)), "no sub-data sets");
     path = container_of((Grid){40, 30, 1, grid.values});
     assert_error(ph_image_error(ph_load_with(path, &options)), "it has: Band1");
@@ -217,6 +217,21 @@ START_TEST(raw_files_cut_short_are_refused_at_once)
 }
 END_TEST
 
+START_TEST(an_edited_envi_header_counts_for_more_than_gdal_s_copy_of_it)
+{
+    const char *path = saved(ph_constant(4, 3, 2, PH_U16, 1), "edited.bsq", NULL, "");
+    GDALDatasetH file = GDALOpen(path, GA_ReadOnly);
+    GDALComputeRasterStatistics(GDALGetRasterBand(file, 1), FALSE, NULL, NULL, NULL, NULL, NULL, NULL);
+    GDALClose(file);
+    FILE *header = fopen(scratch_path("edited.hdr"), "w");
+    ck_assert(header && access(scratch_path("edited.bsq.aux.xml"), F_OK) == 0);
+    fputs("ENVI\nsamples = 4\nlines = 3\nbands = 2\ndata type = 12\ninterleave = bip\nbyte order = 1\n",
+          header);
+    fclose(header);
+    ck_assert(ph_maximum(ph_load(path)) == 256);
+}
+END_TEST
+
 static void add_tests(TCase *tests)
 {
     GDALAllRegister();
@@ -227,6 +242,7 @@ static void add_tests(TCase *tests)
     tcase_add_test(tests, unscaling_applies_each_band_s_scale_and_offset);
     tcase_add_test(tests, sub_data_sets_are_chosen_by_name);
     tcase_add_test(tests, relative_names_survive_a_change_of_folder);
+    tcase_add_test(tests, an_edited_envi_header_counts_for_more_than_gdal_s_copy_of_it);
     tcase_add_loop_test(tests, raw_files_cut_short_are_refused_at_once, 0, 6);
 }
 

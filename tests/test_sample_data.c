@@ -1,6 +1,8 @@
 /* Tests on public data sets that are not part of the project. docs/development.md lists the files. */
 #include "reference.h"
 
+#include <cpl_string.h>
+#include <gdal.h>
 #include <unistd.h>
 
 typedef struct {
@@ -160,11 +162,29 @@ START_TEST(an_image_fits_its_own_envi_copy)
 }
 END_TEST
 
+START_TEST(a_modis_variable_is_found_by_name_and_unscaled)
+{
+    const char *path = data_path("modis/MOD04_L2.A2015021.0020.051.NRT.hdf");
+    ph_load_options options = {sizeof options, "Optical_Depth_Land_And_Ocean", .unscale = true};
+    ph_image depth = ph_load_with(path, &options);
+    GDALDatasetH file =
+        GDALOpen(CPLSPrintf("HDF4_EOS:EOS_SWATH:\"%s\":mod04:%s", path, options.subdataset), GA_ReadOnly);
+    double range[2];
+    GDALComputeRasterMinMax(GDALGetRasterBand(file, 1), FALSE, range);
+    GDALClose(file);
+    ck_assert_double_eq_tol(ph_minimum(depth), range[0] / 1000, 1e-6);
+    ck_assert_double_eq_tol(ph_maximum(depth), range[1] / 1000, 1e-6);
+    options.subdataset = "angstrom";
+    assert_error(ph_image_error(ph_load_with(path, &options)), "it has: mod04:Angstrom_Exponent");
+}
+END_TEST
+
 static void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, lines_score_as_the_definition_does, 0, LENGTH(scenes));
     tcase_add_loop_test(tests, both_methods_agree_with_the_reference, 0, LENGTH(scenes));
     tcase_add_test(tests, an_image_fits_its_own_envi_copy);
+    tcase_add_test(tests, a_modis_variable_is_found_by_name_and_unscaled);
     tcase_add_test(tests, every_format_reads_as_gdal_reads_it);
 }
 

@@ -111,34 +111,52 @@ static char *find_only_part(GDALDatasetH container, const char *path, const char
     return NULL;
 }
 
+/* A granule may have more names than a message can hold, so those that contain `wanted` come first. */
+static void list_names(Bytes *list, char **names, const char *wanted)
+{
+    enum { ROOM = 640 };
+    int left_out = 0;
+    for (int pass = 0; pass < 2; pass++)
+        for (char **name = names; *name; name++) {
+            if ((wanted && strcasestr(*name, wanted)) != (pass == 0))
+                continue;
+            if (list->size < ROOM)
+                bytes_print(list, "%s%s", list->size ? ", " : "", *name);
+            else
+                left_out++;
+        }
+    if (left_out)
+        bytes_print(list, ", and %d more; a part of a name brings those like it first", left_out);
+}
+
 char *dataset_find_part(GDALDatasetH container, const char *path, const char *wanted, Fault *fault)
 {
     char **items = GDALGetMetadata(container, "SUBDATASETS");
-    Bytes names = {0};
+    char **names = NULL;
     const char *found[ALL_MATCHES + 1] = {0};
     int counts[ALL_MATCHES + 1] = {0};
     const char *full = NULL;
     for (int i = 1; (full = CSLFetchNameValue(items, CPLSPrintf("SUBDATASET_%d_NAME", i))); i++) {
         char *name = part_name(full, CSLFetchNameValue(items, CPLSPrintf("SUBDATASET_%d_DESC", i)));
-        bytes_print(&names, "%s%s", i > 1 ? ", " : "", name);
+        names = CSLAddString(names, name);
         int quality = !wanted ? NO_MATCH : strcmp(full, wanted) == 0 ? ALL_MATCHES : match(name, wanted);
         found[quality] = full;
         counts[quality]++;
         free(name);
     }
+    if (!names)
+        return find_only_part(container, path, wanted, fault);
     int best = counts[ALL_MATCHES] ? ALL_MATCHES : LAST_PART_MATCHES;
-    char *result = NULL;
-    if (!names.size)
-        result = find_only_part(container, path, wanted, fault);
-    else if (counts[best] == 1)
-        result = string_copy(found[best]);
-    else if (!wanted)
-        fault_set(fault, "%s has no bands of its own; choose one of its sub-data sets: %s", path, names.data);
-    else
+    Bytes list = {0};
+    list_names(&list, names, wanted);
+    if (!wanted)
+        fault_set(fault, "%s has no bands of its own; choose one of its sub-data sets: %s", path, list.data);
+    else if (counts[best] != 1)
         fault_set(fault, "%s has %s called %s; it has: %s", path,
-                  counts[best] ? "several sub-data sets" : "no sub-data set", wanted, names.data);
-    bytes_free(&names);
-    return result;
+                  counts[best] ? "several sub-data sets" : "no sub-data set", wanted, list.data);
+    bytes_free(&list);
+    CSLDestroy(names);
+    return counts[best] == 1 ? string_copy(found[best]) : NULL;
 }
 
 uint64_t file_stamp(const struct stat *status)

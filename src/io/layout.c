@@ -49,6 +49,26 @@ static RawLayout envi_layout(GDALDatasetH dataset)
                            size > 1 && (envi_number(dataset, "byte_order", big_endian) != 0) != big_endian};
 }
 
+/* GDAL copies an ENVI header's fields to a.aux.xml, and then reports those copies even after the header, by
+ * which it reads, has been edited. */
+static RawLayout layout_in_header(GDALDatasetH dataset, const char *path)
+{
+    static const char setting[] = "GDAL_PAM_ENABLED";
+    VSIStatBufL status;
+    if (VSIStatL(CPLSPrintf("%s.aux.xml", path), &status) != 0)
+        return envi_layout(dataset);
+    char *usual = string_copy(CPLGetThreadLocalConfigOption(setting, NULL));
+    CPLSetThreadLocalConfigOption(setting, "NO");
+    GDALDatasetH bare = GDALOpenEx(path, GDAL_OF_RASTER, (const char *const[]){"ENVI", NULL}, NULL, NULL);
+    CPLSetThreadLocalConfigOption(setting, usual);
+    free(usual);
+    if (!bare)
+        return (RawLayout){0};
+    RawLayout layout = envi_layout(bare);
+    GDALClose(bare);
+    return layout;
+}
+
 int64_t layout_table_length(const RawLayout *layout, int64_t bands)
 {
     return (raw_interleaved(layout) ? 1 : bands) * layout->down * layout->across;
@@ -114,7 +134,7 @@ int64_t *layout_find(GDALDatasetH dataset, const char *path, RawLayout *layout)
         GDALDataTypeIsComplex(GDALGetRasterDataType(GDALGetRasterBand(dataset, 1))))
         return NULL;
     if (gdal_driver_among(dataset, "ENVI"))
-        *layout = envi_layout(dataset);
+        *layout = layout_in_header(dataset, path);
     return gdal_driver_among(dataset, "GTiff") ? tiff_layout(dataset, path, layout) : NULL;
 }
 
@@ -176,7 +196,7 @@ bool layout_check_length(GDALDatasetH dataset, const char *path, Fault *fault)
     if (!gdal_driver_among(dataset, "ENVI") || envi_number(dataset, "file_compression", 0) ||
         VSIStatL(path, &status) != 0)
         return true;
-    int64_t expected = envi_number(dataset, "header_offset", 0) +
+    int64_t expected = layout_in_header(dataset, path).first +
                        sample_size(dataset) * GDALGetRasterXSize(dataset) * height * bands;
     return status.st_size >= expected ||
            FAIL(fault, "%s is cut short: its header describes %" PRId64 " bytes, but it has %" PRId64, path,

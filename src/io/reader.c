@@ -3,6 +3,7 @@
 #include "io/dataset.h"
 #include "io/layout.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
@@ -26,8 +27,26 @@ struct Reader {
 static atomic_long readers_staying_open;
 static pthread_mutex_t hdf5_lock = PTHREAD_MUTEX_INITIALIZER;
 
+/* netCDF makes calls to HDF5 that it expects to fail, and stops HDF5 from printing them only on one thread.
+ */
+static void silence_hdf5(void)
+{
+    static _Thread_local bool silent;
+    int (*set_printer)(int64_t stack, void *printer, void *context) = NULL;
+    if (!silent)
+        *(void **)&set_printer = dlsym(RTLD_DEFAULT, "H5Eset_auto2");
+    silent = true;
+    if (!set_printer)
+        return;
+    pthread_mutex_lock(&hdf5_lock);
+    set_printer(0, NULL, NULL);
+    pthread_mutex_unlock(&hdf5_lock);
+}
+
 static void enter(const Reader *reader)
 {
+    if (reader->key.uses_hdf5 || !reader->key.one_file) /* a VRT's sources may */
+        silence_hdf5();
     if (reader->key.uses_hdf5)
         pthread_mutex_lock(&hdf5_lock);
     gdal_enter();
