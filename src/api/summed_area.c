@@ -29,8 +29,8 @@ ph_image ph_summed_area(ph_image image)
     if (!value)
         return call_failure();
     Promotion sums = promote_sums(value);
-    Node *pixels = record_storable(value_filled(value, 0));
-    Node *totals = record_chunk_totals(pixels, SCAN_SUM_DOWN, AREA_CHUNK, sums.type);
+    Node *pixels = record_storable(value->valid ? value_filled(value, 0) : value->pixels);
+    Node *totals = record_chunk_totals(pixels, SCAN_SUM_VALID_DOWN, AREA_CHUNK, sums.type);
     RoutineInput inputs[] = {{.node = pixels},
                              {record_column_scan(totals, SCAN_SUM_DOWN), {.over = AREA_CHUNK}}};
     Shape shape = pixels->shape;

@@ -18,15 +18,15 @@
     }
 
 static inline void add_to_sums(void *restrict sums, int sum_type, const void *restrict row, int type,
-                               int64_t count)
+                               int64_t count, bool skip_nodata)
 {
     /* NOLINTBEGIN(bugprone-signed-char-misuse): i8 is a number */
-    WITH_SUM_TYPE(sum_type, WITH_TYPE(type, {
-                      for (int64_t x = 0; x < count; x++) {
-                          Sum value = (Sum)((const T *)row)[x];
-                          ((Sum *)sums)[x] += value;
-                      }
-                  }))
+    WITH_SUM_TYPE(sum_type, WITH_TYPE(
+                                type, for (int64_t x = 0; x < count; x++) {
+                                    T pixel = ((const T *)row)[x];
+                                    Sum value = (Sum)(skip_nodata && isnan((double)pixel) ? 0 : pixel);
+                                    ((Sum *)sums)[x] += value;
+                                }))
     /* NOLINTEND(bugprone-signed-char-misuse) */
 }
 

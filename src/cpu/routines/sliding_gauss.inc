@@ -42,19 +42,22 @@ INLINE Vector NAME(step)(NAME(State) * state, const NAME(Weights) * weights, Vec
     return sum;
 }
 
-/* The first `count` results of a block. in[0] is `radius` before the first. */
-static void NAME(blur_block)(NAME(Slice) *restrict out, const NAME(Slice) * in, int64_t count,
-                             const NAME(Weights) * weights)
+/* The first `count` results of a block. in[0] is `radius` before the first. Meanwhile, for each pixel that it
+ * reads, it fetches a line that the caller will want. */
+INLINE void NAME(blur_block)(NAME(Slice) *restrict out, const NAME(Slice) * in, int64_t count,
+                             const NAME(Weights) * weights, Upcoming upcoming)
 {
     int64_t pivot = 2 * weights->radius;
     NAME(State) low = {0}, high = {0};
     for (int64_t i = pivot; i >= 0; i--) {
+        fetch_upcoming(upcoming, i);
         NAME(Slice) *sums = &out[min64(i, count - 1)];
         sums->half[0] = NAME(step)(&low, weights, in[i].half[0]);
         sums->half[1] = NAME(step)(&high, weights, in[i].half[1]);
     }
     low = high = (NAME(State)){0};
     for (int64_t i = 1; i < count; i++) {
+        fetch_upcoming(upcoming, pivot + i);
         out[i].half[0] += NAME(step)(&low, weights, in[pivot + i].half[0]);
         out[i].half[1] += NAME(step)(&high, weights, in[pivot + i].half[1]);
     }
@@ -69,36 +72,37 @@ INLINE void NAME(store)(Real *restrict to, const Real *from, int64_t count)
 static void NAME(blur_columns)(const Call *call, Tile tile)
 {
     const NAME(Weights) weights = NAME(spread_weights)(call->parameters);
+    const Image blurred = *call->outputs;
     int64_t count = tile.bottom - tile.top;
     int64_t reads = count + 2 * weights.radius;
     NAME(Slice) *in = call->scratch, *out = in + reads;
-    const Real **rows = (const Real **)(out + count);
+    const char **rows = (const char **)(out + count);
     NAME(Slice) beyond = {{SPLAT(Vector, (Real)call->border_value), SPLAT(Vector, (Real)call->border_value)}};
     for (int64_t i = 0; i < reads; i++) {
         int64_t y = border_fold(tile.top - weights.radius + i, call->height, (ph_border)call->border);
-        rows[i] = y < 0 ? NULL : ROW(Real, call->inputs, tile.band, y);
+        rows[i] = y < 0 ? NULL : image_row(call->inputs, tile.band, y);
         in[i] = beyond;
     }
     for (int64_t x = tile.left; x < tile.right; x += NAME(LINES)) {
-        bool whole = x + NAME(LINES) <= tile.right;
+        int64_t bytes = min64(NAME(LINES), tile.right - x) * (int64_t)sizeof(Real);
+        bool whole = bytes == sizeof *in;
         for (int64_t i = 0; i < reads; i++) {
             if (rows[i] && whole) {
-                __builtin_prefetch(rows[i] + x + 2 * NAME(LINES), 0, 2);
-                in[i] = *(const NAME(Slice) *)(rows[i] + x);
+                in[i] = *(const NAME(Slice) *)(rows[i] + x * (int64_t)sizeof(Real));
             } else if (rows[i]) {
-                memcpy(&in[i], rows[i] + x, (size_t)(tile.right - x) * sizeof(Real));
+                memcpy(&in[i], rows[i] + x * (int64_t)sizeof(Real), (size_t)bytes);
             }
         }
-        NAME(blur_block)(out, in, count, &weights);
+        NAME(blur_block)
+        (out, in, count, &weights, (Upcoming){rows, (x + NAME(LINES)) * (int64_t)sizeof(Real)});
         for (int64_t i = 0; i < count; i++) {
-            Real *row = ROW(Real, call->outputs, tile.band, tile.top + i) + x;
-            __builtin_prefetch(row + 2 * NAME(LINES), 1, 2);
-            if (whole)
-                NAME(store)(row, (const Real *)&out[i], NAME(LINES));
-            else
-                NAME(store)(row, (const Real *)&out[i], tile.right - x);
+            Real results[NAME(LINES)];
+            NAME(store)(results, (const Real *)&out[i], NAME(LINES));
+            write_lines(ROW(Real, &blurred, tile.band, tile.top + i) + x, results, bytes,
+                        outgrows_cache(&blurred));
         }
     }
+    finish_lines();
 }
 
 /* PIECE pixels of a row, from x on, which may lie beyond the image. */
@@ -107,6 +111,8 @@ static void NAME(read_piece)(Real *restrict piece, const Call *call, const void 
               {
                   const T *pixels = row;
                   bool inside = x >= 0 && x + PIECE <= call->width;
+                  if (inside)
+                      fetch_piece(pixels + x + PIECE, sizeof(T));
                   for (int64_t i = 0; inside && i < PIECE; i++)
                       piece[i] = (Real)pixels[x + i];
                   for (int64_t i = 0; !inside && i < PIECE; i++) {
@@ -146,13 +152,14 @@ static void NAME(blur_rows)(const Call *call, Tile tile)
             NAME(turn)((Real *)&in[i], *pieces, NAME(LINES), PIECE);
         }
         for (int64_t i = 0; i < count; i += block)
-            NAME(blur_block)(out + i, in + i, min64(block, count - i), &weights);
+            NAME(blur_block)(out + i, in + i, min64(block, count - i), &weights, (Upcoming){0});
         for (int64_t i = 0; i < count; i += PIECE) {
             NAME(turn)(*pieces, (const Real *)&out[i], PIECE, NAME(LINES));
-            for (int64_t line = 0; line < lines; line++)
-                NAME(store)
-            (ROW(Real, call->outputs, tile.band, top + line) + tile.left + i, pieces[line],
-             min64(PIECE, count - i));
+            for (int64_t line = 0; line < lines; line++) {
+                Real *row = ROW(Real, call->outputs, tile.band, top + line) + tile.left + i;
+                fetch_piece(row + PIECE, sizeof(Real));
+                NAME(store)(row, pieces[line], min64(PIECE, count - i));
+            }
         }
     }
 }

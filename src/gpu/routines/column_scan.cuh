@@ -17,8 +17,8 @@ template <class Visit> INLINE Out0 scan_column(const Image in, Tile tile, int x,
         for (int i = 0; i < LOADS_IN_FLIGHT; i++) {
             if (first + i < rows)
                 visit(row_at(first + i), total);
-            Out0 value = Out0(values[i]);
-            total = VARIANT == SCAN_SUM_DOWN ? total + value : value > total ? value : total;
+            Out0 value = VARIANT == SCAN_SUM_VALID_DOWN && values[i] != values[i] ? Out0(0) : Out0(values[i]);
+            total = VARIANT < SCAN_MAX_DOWN ? total + value : value > total ? value : total;
         }
     }
     return total;

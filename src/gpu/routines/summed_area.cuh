@@ -36,7 +36,8 @@ INLINE void sum_areas(const Call &call, Tile tile)
             for (int r = 0; r < ROWS_TOGETHER; r++) {
                 UNROLL
                 for (int i = 0; i < 4; i++) {
-                    columns.at[i] += Out0(pixels[r].at[i]);
+                    In0 pixel = pixels[r].at[i];
+                    columns.at[i] += pixel == pixel ? Out0(pixel) : Out0(0);
                     sums[r].at[i] = i ? sums[r].at[i - 1] + columns.at[i] : columns.at[i];
                 }
                 Out0 running = warp_running_sum(sums[r].at[3]);
