@@ -15,6 +15,8 @@ void add_pixel_tests(TCase *tests);
 void add_stack_tests(TCase *tests);
 void add_maths_tests(TCase *tests);
 void add_reduction_tests(TCase *tests);
+void add_distribution_tests(TCase *tests);
+void add_across_tests(TCase *tests);
 void add_filter_tests(TCase *tests);
 void add_window_tests(TCase *tests);
 void add_rotation_tests(TCase *tests);

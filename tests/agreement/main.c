@@ -66,6 +66,8 @@ static void add_tests(TCase *tests)
     add_stack_tests(tests);
     add_maths_tests(tests);
     add_reduction_tests(tests);
+    add_distribution_tests(tests);
+    add_across_tests(tests);
     add_filter_tests(tests);
     add_window_tests(tests);
     add_rotation_tests(tests);

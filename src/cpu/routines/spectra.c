@@ -1,0 +1,42 @@
+#include "core/routines/spectra.h"
+#include "cpu/routines/samples.h"
+
+#define Real float
+#define Vector Floats
+#define FMA floats_fma
+#define LOAD load_floats
+#define WITH_CANONICAL_NAN canonical_floats
+#define MATRIX_ROWS matrix_rows_of_floats
+#define MATRIX matrix_of_floats
+#define DOT dot_of_floats
+#define OPPONENT_COLOURS opponent_of_floats
+#include "cpu/routines/spectra_loops.inc"
+
+#define Real double
+#define Vector Doubles
+#define FMA doubles_fma
+#define LOAD load_doubles
+#define WITH_CANONICAL_NAN canonical_doubles
+#define MATRIX_ROWS matrix_rows_of_doubles
+#define MATRIX matrix_of_doubles
+#define DOT dot_of_doubles
+#define OPPONENT_COLOURS opponent_of_doubles
+#include "cpu/routines/spectra_loops.inc"
+
+static void matrix(const Call *call, Tile tile)
+{
+    (call->outputs->type == PH_F32 ? matrix_of_floats : matrix_of_doubles)(call, tile);
+}
+ROUTINE(spectra, matrix, NULL)
+
+static void dot(const Call *call, Tile tile)
+{
+    (call->outputs->type == PH_F32 ? dot_of_floats : dot_of_doubles)(call, tile);
+}
+ROUTINE(spectra, dot, NULL)
+
+static void opponent(const Call *call, Tile tile)
+{
+    (call->outputs->type == PH_F32 ? opponent_of_floats : opponent_of_doubles)(call, tile);
+}
+ROUTINE(spectra, opponent, NULL)
