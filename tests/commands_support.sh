@@ -4,7 +4,7 @@ build=$1 retina=$2 mpiexec=$3
 phorus=$build/phorus
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-cd "$work"
+cd "$work" || exit
 checks=0
 
 fail() {

@@ -91,8 +91,122 @@ START_TEST(numbers_powers_and_constants)
     make_inputs();
     for (int i = 0; i < LENGTH(cases); i++)
         assert_close(value_of(cases[i].text), number(cases[i].value), 1e-12, 0, cases[i].text);
+    assert_close(value_of("pixel(rgb, 4, 5)[2]"), number(*grid_at(grids[3], 4, 5, 1)), 0, 0, "pixel");
     assert_close(grid_of(ph_expr("pi + gauss(gauss, 0)", (const char *[]){"pi", "gauss"}, inputs, 2)),
                  value_of("a + b"), 0, 0, "names of inputs hide nothing but constants");
+}
+END_TEST
+
+typedef struct {
+    const char *text;
+    ph_image expected;
+} Case;
+
+static void check_cases(const Case *cases, int count)
+{
+    for (int i = 0; i < count; i++) {
+        assert_close(value_of(cases[i].text), grid_of(cases[i].expected), 0, 0, cases[i].text);
+        ck_assert_msg(ph_type_of(attempt(cases[i].text)) == ph_type_of(cases[i].expected), "%s",
+                      cases[i].text);
+    }
+}
+
+/* Calls whose names are those of the functions. */
+#define ONE(name, in)                    \
+    {                                    \
+#name "(" #in ")", ph_##name(in) \
+    }
+#define TWO(name, in, other)                                \
+    {                                                       \
+#name "(" #in ", " #other ")", ph_##name(in, other) \
+    }
+
+START_TEST(pixel_functions_are_the_library_s)
+{
+    make_inputs();
+    ph_image a = inputs[0];
+    ph_image b = inputs[1];
+    ph_image rgb = inputs[3];
+    ph_image real = inputs[4] = ph_sub(ph_div(inputs[4], 100), 1);
+    /* clang-format off */
+    const Case cases[] = {
+        ONE(abs, real), ONE(sign, real), ONE(floor, real), ONE(ceil, real), ONE(round, real), ONE(trunc, real),
+        ONE(sqrt, real), ONE(cbrt, real), ONE(exp, real), ONE(log, real), ONE(log2, real), ONE(log10, real),
+        ONE(sin, real), ONE(cos, real), ONE(tan, real), ONE(asin, real), ONE(acos, real), ONE(atan, real),
+        ONE(sinh, real), ONE(cosh, real), ONE(tanh, real), ONE(is_valid, real), TWO(pow, a, real),
+        TWO(atan2, a, real), TWO(hypot, a, real), TWO(absdiv, real, a), TWO(posdiv, real, a), TWO(negdiv, real, a),
+        TWO(xor, a, b), TWO(min, a, b), TWO(max, a, b), TWO(ndvi, a, b), TWO(mask, a, b), TWO(fill_nodata, real, 7),
+        TWO(noise_uniform, a, 3), TWO(noise_normal, a, 3), TWO(dot, rgb, rgb), ONE(rgb_to_grey, rgb),
+        ONE(rgb_to_opponent, rgb),
+        {"clamp(a, 1, b)", ph_clamp(a, 1, b)},
+        {"i8(rgb)", ph_cast(rgb, PH_I8)},
+        {"f64(a)", ph_cast(a, PH_F64)},
+        {"x(a) - y(a)", ph_sub(ph_x_coordinates(a), ph_y_coordinates(a))},
+        {"lookup(a, 5, 0.5, nodata)", ph_lookup(a, (double[]){5, 0.5, NAN}, 3, PH_F64)},
+        {"-rgb[1 + 2]", ph_neg(ph_band(rgb, 2))},
+        {"rgb[3, 1]", ph_pick_bands(rgb, (int64_t[]){2, 0}, 2)},
+        {"stack(b, rgb, a)", ph_stack((ph_image[]){b, rgb, a}, 3)}};
+    /* clang-format on */
+    check_cases(cases, LENGTH(cases));
+}
+END_TEST
+
+START_TEST(spatial_functions_are_the_library_s)
+{
+    make_inputs();
+    ph_image a = inputs[0];
+    ph_image b = inputs[1];
+    ph_image real = inputs[4];
+    /* clang-format off */
+    const Case cases[] = {
+        TWO(gauss, a, 1.5), TWO(gauss_recursive, a, 2), ONE(sobel, a), ONE(sobel_x, a), ONE(sobel_y, a),
+        ONE(laplacian, a), TWO(box_sum, a, 3), TWO(box_mean, a, 4), TWO(box_deviation, a, 5), TWO(erode, a, 2),
+        TWO(dilate, a, 2), TWO(opening, a, 2), TWO(closing, a, 2), TWO(reconstruct, a, b), ONE(components, a),
+        ONE(summed_area, a), ONE(flip_x, a), ONE(flip_y, a), ONE(transpose, a), TWO(take, real, b), ONE(lines, a),
+        {"gauss(a, max(b) / 4)", ph_gauss(a, 1.25)},
+        {"gauss_derivative(a, 1, 2, 0, 1)", ph_gauss_derivative(a, 1, 2, 0, 1)},
+        {"gauss_oriented(a, 2, 1, 45, 0, 2)", ph_gauss_oriented(a, 2, 1, PH_PI / 4, 0, 2)},
+        {"convolve(a, 1, 2, 3, -4)", ph_convolve(a, (double[]){1, 2, 3, -4}, 2, 2)},
+        {"median(a, 3)", ph_median_filter(a, 3)},
+        {"rank(a, 3, 20)", ph_rank_filter(a, 3, 20)},
+        {"distance(a)", ph_distance_transform(a)},
+        {"rotate(a, 90)", ph_rotate(a, PH_PI / 2)},
+        {"translate(a, 1.5, -2)", ph_translate(a, 1.5, -2)},
+        {"scale(a, 2)", ph_scale(a, 2, 2)},
+        {"scale(a, 0.5, 3)", ph_scale(a, 0.5, 3)},
+        {"resize(a, 9, 30)", ph_resize(a, 9, 30)},
+        {"affine(a, 1, 0.5, 2, 0, 1, 3)", ph_affine(a, (double[]){1, 0.5, 2, 0, 1, 3})},
+        {"perspective(a, 1, 0, 2, 0, 1, 3, 0.01, 0, 1)", ph_perspective(a, (double[]){1, 0, 2, 0, 1, 3, 0.01, 0, 1})},
+        {"remap(real, a, b)", ph_remap(real, a, b)},
+        {"crop(a, 1, 2, 3, 4)", ph_crop(a, 1, 2, 3, 4)},
+        {"pad(a, 1, 2, 3, 4)", ph_pad(a, 1, 2, 3, 4)}};
+    /* clang-format on */
+    check_cases(cases, LENGTH(cases));
+}
+END_TEST
+
+START_TEST(reductions_are_the_library_s)
+{
+    static const char *const reductions[] = {"sum",         "min",           "max",      "mean",
+                                             "count_valid", "count_nonzero", "variance", "deviation",
+                                             "product",     "median"};
+    make_inputs();
+    ph_image rgb = inputs[3];
+    for (ph_reduction r = PH_SUM; r <= PH_MEDIAN; r++) {
+        char texts[3][40];
+        for (int i = 0; i < 3; i++)
+            snprintf(texts[i], sizeof *texts, "%s%s(rgb)", reductions[r],
+                     (const char *[]){"", "_per_band", "_across_bands"}[i]);
+        check_cases((Case[]){{texts[0], ph_reduce(rgb, r)},
+                             {texts[1], ph_reduce_per_band(rgb, r)},
+                             {texts[2], ph_reduce_across_bands(rgb, r)}},
+                    3);
+    }
+    const Case cases[] = {{"percentile(rgb, 98)", ph_number(ph_percentile(rgb, 98))},
+                          {"percentile_per_band(rgb, 50)", ph_reduce_per_band(rgb, PH_MEDIAN)},
+                          {"histogram(rgb, 8, 0, 256)", ph_histogram(rgb, (ph_bins){8, 0, 256})},
+                          ONE(covariance, rgb)};
+    check_cases(cases, LENGTH(cases));
 }
 END_TEST
 
@@ -122,6 +236,8 @@ START_TEST(errors_point_at_the_column)
         {"gauss(a, b)", "argument 2 of gauss(a, sigma) must be one number"},
         {"erode(a, 2.5)", "must be a whole number"},
         {"a + gauss(a, -1)", "column 5, at \"gauss(a, -1)\": sigma is -1"},
+        {"a + crop(a, 0, 0, 2, 2)", "column 3, at \"+ crop(a, 0, 0, 2, 2...\": the operands differ in size"},
+        {"percentile(a, 101)", "column 1"},
         {"convolve(a, 1, 2)", "2 weights do not make a square"},
         {"rgb[0]", "column 4, at \"[0]\": there is no band 0: bands count from 1"},
         {"rgb[4]", "there are 3"},
@@ -235,6 +351,9 @@ static void add_tests(TCase *tests)
 {
     tcase_add_test(tests, operators_mean_what_they_do_in_c);
     tcase_add_test(tests, numbers_powers_and_constants);
+    tcase_add_test(tests, pixel_functions_are_the_library_s);
+    tcase_add_test(tests, spatial_functions_are_the_library_s);
+    tcase_add_test(tests, reductions_are_the_library_s);
     tcase_add_test(tests, errors_point_at_the_column);
     tcase_add_test(tests, pasted_text_reads_as_clean_text);
     tcase_add_test(tests, the_decimal_point_ignores_the_locale);

@@ -43,12 +43,17 @@ check test "$(figures scaled.vrt --window 1,0,2,1)" = '2 1 u8 2 1.0 3.0'
 "$phorus" calc 'a * 2' a=scaled.vrt -o one.nc
 check test "$(figures one.nc --subdataset Band1)" = '3 2 f32 5 2.0 18.0'
 check test "$("$phorus" calc 'sum(a - b)' a=one.nc b=scaled.vrt --subdataset a=Band1)" = 16
+"$phorus" calc 'a[1]' a="$retina" -o four.nc --co FORMAT=NC4
+check test -z "$(PHORUS_THREADS=4 "$phorus" stats four.nc 2>&1 >stdout)"
 "$phorus" lines "$retina" part.tif --window 600,600,40,30 --orientations 2 --mask "$retina" --json >lines.json
 check test "$(number width lines.json) $(number valid lines.json)" = '40 1200'
 
 # Previews.
 "$phorus" stats "$retina" --window 600,600,40,30 --preview colour.png >stdout
 check test "$("$phorus" calc 'bands(a) * 1000 + width(a)' a=colour.png)" = 3040
+"$phorus" calc '1 / (resize(a, 5000, 9) - 1)' a=scaled.vrt --preview wide.png
+check test "$(figures wide.png)" = '1667 3 u8 5001 0.0 255.0'
+check test ! -e wide.png.aux.xml
 
 # NDVI of files, of bands, and of folders.
 index='3 2 f32 5 -0.5 0.75'

@@ -83,13 +83,49 @@ static ph_image reduce_per_band(const Call *call)
     return ph_reduce_per_band(call->images[0], (ph_reduction)call->variant);
 }
 
+static ph_image reduce_across_bands(const Call *call)
+{
+    return ph_reduce_across_bands(call->images[0], (ph_reduction)call->variant);
+}
+
 /* For a call that has just returned a status of 1. */
+static ph_image latest_error(void)
+{
+    return ph_fail(operation, "%s", ph_error());
+}
+
+static ph_image percentile(ph_image image, double percent)
+{
+    double value = NAN;
+    return ph_percentiles(image, &percent, 1, &value) ? latest_error() : ph_number(value);
+}
+
+static ph_image percentile_per_band(ph_image image, double percent)
+{
+    double *values = calloc((size_t)ph_bands(image), sizeof *values);
+    ph_image result = ph_percentiles_per_band(image, &percent, 1, values)
+                          ? latest_error()
+                          : ph_numbers(values, ph_bands(image));
+    free(values);
+    return result;
+}
+
+static ph_image histogram(const Call *call)
+{
+    return ph_histogram(call->images[0], (ph_bins){whole(call, 1), call->numbers[2], call->numbers[3]});
+}
+
 enum { WIDTH, HEIGHT, BANDS };
 
 static ph_image extent(const Call *call)
 {
     static int64_t (*const measures[])(ph_image) = {ph_width, ph_height, ph_bands};
     return ph_integer(measures[call->variant](call->images[0]));
+}
+
+static ph_image pixel(const Call *call)
+{
+    return ph_reduce_per_band(ph_crop(call->images[0], whole(call, 1), whole(call, 2), 1, 1), PH_MAXIMUM);
 }
 
 static ph_image noise_uniform(ph_image like, int64_t seed)
@@ -100,6 +136,11 @@ static ph_image noise_uniform(ph_image like, int64_t seed)
 static ph_image noise_normal(ph_image like, int64_t seed)
 {
     return ph_noise_normal(like, (uint64_t)seed);
+}
+
+static ph_image lookup(const Call *call)
+{
+    return ph_lookup(call->images[0], call->numbers + 1, (int64_t)call->count - 1, PH_F64);
 }
 
 static ph_image stack(const Call *call)
@@ -138,13 +179,49 @@ static ph_image rotate(ph_image image, double degrees)
     return ph_rotate(image, radians(degrees));
 }
 
+static ph_image translate(const Call *call)
+{
+    return ph_translate(call->images[0], call->numbers[1], call->numbers[2]);
+}
+
+static ph_image scale(const Call *call)
+{
+    return ph_scale(call->images[0], call->numbers[1], call->numbers[call->count - 1]);
+}
+
+static ph_image resize(const Call *call)
+{
+    return ph_resize(call->images[0], whole(call, 1), whole(call, 2));
+}
+
+static ph_image affine(const Call *call)
+{
+    return ph_affine(call->images[0], call->numbers + 1);
+}
+
+static ph_image perspective(const Call *call)
+{
+    return ph_perspective(call->images[0], call->numbers + 1);
+}
+
+static ph_image crop(const Call *call)
+{
+    return ph_crop(call->images[0], whole(call, 1), whole(call, 2), whole(call, 3), whole(call, 4));
+}
+
+static ph_image pad(const Call *call)
+{
+    return ph_pad(call->images[0], whole(call, 1), whole(call, 2), whole(call, 3), whole(call, 4));
+}
+
 #define UNARY(name, function) {name, "a", "i", .unary = (function)},
 #define BINARY(name, function) {name, "a, b", "ii", .binary = (function)},
 #define WINDOW(name, function) {name, "a, size", "iw", .by_size = (function)},
 #define CAST(name, type) {name, "a", "i", .general = cast, .variant = (type)},
-#define REDUCTION(name, reduction)                               \
-    {name, "a", "i", .general = reduce, .variant = (reduction)}, \
-        {name "_per_band", "a", "i", .general = reduce_per_band, .variant = (reduction)},
+#define REDUCTION(name, reduction)                                                        \
+    {name, "a", "i", .general = reduce, .variant = (reduction)},                          \
+        {name "_per_band", "a", "i", .general = reduce_per_band, .variant = (reduction)}, \
+        {name "_across_bands", "a", "i", .general = reduce_across_bands, .variant = (reduction)},
 
 const Function expr_functions[] = {
 #include "expr_functions.def"

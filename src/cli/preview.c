@@ -4,6 +4,8 @@
 
 #include <math.h>
 
+enum { LONGEST_SIDE = 2048 };
+
 bool preview_check(const char *path)
 {
     return !path || !ph_check_save(ph_constant(1, 1, 1, PH_U8, 0), path, NULL);
@@ -32,6 +34,15 @@ static ph_image shown_bands(ph_image image)
     return ph_pick_bands(image, known ? natural : (const int64_t[]){0, 1, 2}, 3);
 }
 
+static ph_image shrunk(ph_image image)
+{
+    int64_t factor = divide_up(max64(ph_width(image), ph_height(image)), LONGEST_SIDE);
+    ph_warp_options options = {.size = sizeof options, .interpolation = PH_AREA, .skip_nodata = true};
+    return factor <= 1 ? image
+                       : ph_resize_with(image, divide_up(ph_width(image), factor),
+                                        divide_up(ph_height(image), factor), &options);
+}
+
 static ph_image stretched(ph_image image)
 {
     /* The mean distance from the mean is little moved by a few extreme pixels, such as a bright rim. */
@@ -50,7 +61,7 @@ bool preview_save(ph_image image, const char *path)
     ph_image shown = shown_bands(image);
     if (ph_type_of(shown) == PH_F32 || ph_type_of(shown) == PH_F64)
         shown = ph_mask(shown, ph_lt(ph_abs(shown), INFINITY));
-    ph_image picture = stretched(ph_cache(ph_scope_return(scope, shown)));
+    ph_image picture = stretched(ph_cache(ph_scope_return(scope, shrunk(shown))));
     /* Through memory, which leaves the metadata behind: with it, a PNG would come with a second file. */
     int64_t size = ph_width(picture) * ph_height(picture) * ph_bands(picture);
     uint8_t *pixels = NEW(uint8_t, size);

@@ -165,7 +165,7 @@ int64_t layout_block_rows(GDALDatasetH dataset, const char *path, const RawLayou
         return layout->across > 1 ? min64(layout->block_height, ROWS_WORTH_A_CALL) : 1;
     /* A VRT's own blocks mean nothing. Those of its last source stand for all. */
     char **files = gdal_driver_among(dataset, "VRT") ? GDALGetFileList(dataset) : NULL;
-    const char *name = CSLCount(files) ? files[CSLCount(files) - 1] : NULL;
+    const char *name = files && *files ? files[CSLCount(files) - 1] : NULL;
     GDALDatasetH source = name ? GDALOpenEx(name, GDAL_OF_RASTER, NULL, NULL, NULL) : NULL;
     int64_t rows =
         source && GDALGetRasterCount(source) ? block_rows(source, name) : block_rows(dataset, path);

@@ -145,7 +145,7 @@ static void move_mixed(Transfer *transfer, Part part)
 static void move_interleaved(Transfer *transfer, Part part)
 {
     int64_t pixels = max64(1, BATCH_BYTES / transfer->file->layout->pixel_step);
-    int64_t width = divide_up(range_length(part.columns), divide_up(range_length(part.columns), pixels));
+    int64_t width = max64(1, min64(pixels, range_length(part.columns)));
     int64_t height = pixels / width;
     for (int64_t y = part.rows.begin; y < part.rows.end && !transfer->error; y += height)
         for (int64_t x = part.columns.begin; x < part.columns.end; x += width)

@@ -228,7 +228,7 @@ static bool decode_stripes(Reader *reader, int *numbers, const View *view, Range
     int block_width = 0;
     int block_height = 0;
     GDALGetBlockSize(band_of(reader, bands.begin), &block_width, &block_height);
-    int64_t pixels = divide_up(PIECE_BYTES, range_length(bands) * type_size(view->shape.type));
+    int64_t pixels = divide_up(PIECE_BYTES, (bands.end - bands.begin) * type_size(view->shape.type));
     int64_t file_width = GDALGetRasterXSize(reader->dataset);
     int64_t height =
         round_up(divide_up(pixels, file_width), key->block_rows ? key->block_rows : block_height);
