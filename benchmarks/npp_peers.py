@@ -3,7 +3,6 @@
 import ctypes
 from collections.abc import Callable
 from types import SimpleNamespace
-from typing import Any
 
 import cupy as cp
 import cv2
@@ -32,12 +31,15 @@ def stream_context() -> object:
     )
 
 
-def bind(name: str, *arguments: Any) -> Callable[[], None]:  # noqa: ANN401
+def address(value: object) -> object:
+    if isinstance(value, np.ndarray):
+        return ctypes.c_void_p(value.ctypes.data)
+    return ctypes.c_void_p(value.data.ptr) if isinstance(value, cp.ndarray) else value
+
+
+def bind(name: str, *arguments: object) -> Callable[[], None]:
     function = next(getattr(library, f"nppi{name}_Ctx") for library in LIBRARIES if hasattr(library, f"nppi{name}_Ctx"))
-    addresses = {cp.ndarray: lambda array: array.data.ptr, np.ndarray: lambda array: array.ctypes.data}
-    passed = [
-        ctypes.c_void_p(addresses[type(x)](x)) if type(x) in addresses else x for x in (*arguments, stream_context())
-    ]
+    passed = [address(value) for value in (*arguments, stream_context())]
 
     def run(keep_alive: object = arguments) -> None:
         if (status := function(*passed)) < 0:
