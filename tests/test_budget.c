@@ -1,4 +1,4 @@
-/* Loops under a PHORUS_MEMORY of 1M, which holds two of these images. */
+/* Under a PHORUS_MEMORY of 1M, which holds two frames. */
 #include "support.h"
 
 #include <sys/resource.h>
@@ -63,10 +63,50 @@ START_TEST(a_running_sum_does_not_hold_all_its_frames)
 }
 END_TEST
 
+/* 128 MiB, with a known sum. */
+static ph_image large_ramp(void)
+{
+    first_frame();
+    return ph_cast(ph_x_coordinates(ph_constant(4096, 8192, 1, PH_U8, 0)), PH_F32);
+}
+
+START_TEST(a_pipeline_from_file_to_file_streams)
+{
+    ck_assert_int_eq(ph_save(large_ramp(), scratch_path("ramp.tif")), 0);
+    ph_image blur = ph_gauss(ph_load(scratch_path("ramp.tif")), 1);
+    ck_assert_int_eq(ph_save(ph_gt(blur, ph_reduce(blur, PH_MEAN)), scratch_path("half.tif")), 0);
+    ck_assert(ph_mean(ph_load(scratch_path("half.tif"))) == 0.5);
+    assert_steps_were_not_held();
+}
+END_TEST
+
+START_TEST(a_stored_image_spills)
+{
+    ph_image ramp = large_ramp();
+    ck_assert_int_eq(ph_compute(&ramp, 1), 0);
+    ck_assert(ph_mean(ph_flip_y(ph_add(ramp, ph_flip_x(ramp)))) == 4095);
+    assert_steps_were_not_held();
+}
+END_TEST
+
+START_TEST(a_scratch_folder_that_is_missing_is_named)
+{
+    ph_image ramp = large_ramp();
+    setenv("PHORUS_SCRATCH", scratch_path("absent"), 1);
+    ck_assert_int_eq(ph_compute(&ramp, 1), 1);
+    assert_error(ph_error(), "absent (PHORUS_SCRATCH)");
+    unsetenv("PHORUS_SCRATCH");
+    ck_assert(ph_maximum(ramp) == 4095);
+}
+END_TEST
+
 static void add_tests(TCase *tests)
 {
     tcase_add_test(tests, a_loop_stays_linear_when_the_budget_is_full);
     tcase_add_loop_test(tests, a_running_sum_does_not_hold_all_its_frames, 0, 2);
+    tcase_add_test(tests, a_pipeline_from_file_to_file_streams);
+    tcase_add_test(tests, a_stored_image_spills);
+    tcase_add_test(tests, a_scratch_folder_that_is_missing_is_named);
 }
 
 int main(void)

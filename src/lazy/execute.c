@@ -1,6 +1,7 @@
 #include "lazy/execute.h"
 
 #include "comm/comm.h"
+#include "core/spill.h"
 #include "lazy/move.h"
 #include "lazy/runtime.h"
 #include "lazy/stages.h"
@@ -110,6 +111,7 @@ bool execute_plan(const Bytes *plan, Summary **summaries, Fault *fault)
             bands = step.stage.grid.bands;
             partial = NEW(Summary, bands);
         }
+        spill_begin_work();
         ok =
             compute(&waiting, step.kind == STEP_STAGE ? &step : NULL, summarises ? partial : NULL, ok, fault);
         if (step.kind != STEP_TRANSFER && step.kind != STEP_COMBINE) {

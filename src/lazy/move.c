@@ -1,5 +1,6 @@
 #include "lazy/move.h"
 
+#include "core/spill.h"
 #include "lazy/lanes.h"
 #include "lazy/runtime.h"
 
@@ -8,15 +9,21 @@ typedef struct {
     const View *view;
     Range rows;
     int64_t runs, granule;
-    int64_t block_rows; /* 0 for a view on the host, which needs no staging */
+    int64_t block_rows; /* 0 for a view in the host's memory, which needs no staging */
+    bool on_device;
 } Move;
 
-static bool copy_bands(const View *to, const View *from, Range rows, Fault *fault)
+/* Between the view and a lane's memory. */
+static bool exchange(const Move *move, const View *staged, bool to_view, Fault *fault)
 {
+    Range rows = staged->rows;
+    if (!move->on_device)
+        return channel_move(&(Channel){.port = port_of_view(move->view, to_view)}, staged, rows, fault);
     bool ok = true;
-    for (int64_t band = 0; ok && band < to->shape.bands; band++)
-        ok = runtime.backend->copy(view_row(to, band, rows.begin), view_row(from, band, rows.begin),
-                                   (size_t)(range_length(rows) * to->pitch), fault);
+    for (int64_t band = 0; ok && band < staged->shape.bands; band++)
+        ok = runtime.backend->copy(view_row(to_view ? move->view : staged, band, rows.begin),
+                                   view_row(to_view ? staged : move->view, band, rows.begin),
+                                   (size_t)staged->band_pitch, fault);
     return ok && runtime.backend->finish(fault);
 }
 
@@ -32,11 +39,9 @@ static bool move_run(void *context, const Lane *lane, int64_t run, Fault *fault)
         View staged =
             view_packed(lane->host, move->view->shape, (Range){y, min64(y + move->block_rows, rows.end)});
         if (channel.port.writes)
-            ok = copy_bands(&staged, move->view, staged.rows, fault) &&
-                 channel_move(&channel, &staged, staged.rows, fault);
+            ok = exchange(move, &staged, false, fault) && channel_move(&channel, &staged, staged.rows, fault);
         else
-            ok = channel_move(&channel, &staged, staged.rows, fault) &&
-                 copy_bands(move->view, &staged, staged.rows, fault);
+            ok = channel_move(&channel, &staged, staged.rows, fault) && exchange(move, &staged, true, fault);
     }
     return channel_close(&channel, ok, fault);
 }
@@ -52,7 +57,9 @@ bool move_rows(const Port *port, const char *text, const View *view, bool on_dev
                  view,
                  rows,
                  .granule = reads_file ? max64(port->key.block_rows, 1) : 1};
-    move.block_rows = on_device ? min64(max64(block / row_bytes, 1), range_length(rows)) : 0;
+    move.on_device = on_device;
+    move.block_rows =
+        on_device || spill_holds(view->data) ? min64(max64(block / row_bytes, 1), range_length(rows)) : 0;
 
     /* A reader holds a row of its file's blocks. */
     int64_t lane_bytes = (move.block_rows + move.granule) * row_bytes;

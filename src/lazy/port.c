@@ -1,5 +1,7 @@
 #include "lazy/port.h"
 
+#include "core/spill.h"
+
 #include <string.h>
 
 static inline __attribute__((always_inline)) void copy_samples(char *to, int64_t to_step, const char *from,
@@ -38,9 +40,18 @@ static void move_memory(const Port *port, const View *view, Range rows)
         }
 }
 
+/* Both have the pitch of a stored image. */
+static bool move_spilled(const Port *port, const View *view, Range rows, Fault *fault)
+{
+    return spill_copy((SpillCopy){port->memory + (rows.begin - port->first_row) * port->strides.row,
+                                  view_row(view, 0, rows.begin), port->strides.band, view->band_pitch,
+                                  view->shape.bands, range_length(rows) * view->pitch, port->writes},
+                      fault);
+}
+
 Port port_of_view(const View *view, bool writes)
 {
-    return (Port){.kind = PORT_MEMORY,
+    return (Port){.kind = spill_holds(view->data) ? PORT_SPILLED : PORT_MEMORY,
                   .writes = writes,
                   .memory = view->data,
                   .first_row = view->rows.begin,
@@ -64,8 +75,10 @@ bool channel_move(Channel *channel, const View *view, Range rows, Fault *fault)
     const Port *port = &channel->port;
     if (port->kind == PORT_MEMORY)
         move_memory(port, view, rows);
-    if (port->kind != PORT_FILE || range_empty(rows))
+    if (port->kind == PORT_MEMORY || range_empty(rows))
         return true;
+    if (port->kind == PORT_SPILLED)
+        return move_spilled(port, view, rows, fault);
     return channel_open(channel, fault) &&
            (port->writes ? writer_write(channel->writer, view, rows, fault)
                          : reader_read(channel->reader, port->first_band, view, rows, fault));

@@ -9,7 +9,7 @@ typedef struct {
     int64_t pixel, row, band; /* bytes */
 } Strides;
 
-typedef enum { PORT_NONE, PORT_FILE, PORT_MEMORY } PortKind;
+typedef enum { PORT_NONE, PORT_FILE, PORT_MEMORY, PORT_SPILLED } PortKind;
 
 /* It travels in a plan. A file's name, or its layout if it is written, is in the step's text. */
 typedef struct {

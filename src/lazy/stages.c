@@ -1,6 +1,8 @@
 #include "lazy/stages.h"
 
 #include "comm/comm.h"
+#include "core/spill.h"
+#include "lazy/lanes.h"
 #include "lazy/runtime.h"
 #include "lazy/store.h"
 #include "lazy/stream.h"
@@ -9,7 +11,6 @@
 typedef struct {
     Range written;
     bool spread; /* a few rows of the stage use many of its rows */
-    int64_t bytes_for_device;
 } Use;
 
 static Use *find_uses(const Step *step)
@@ -24,8 +25,6 @@ static Use *find_uses(const Step *step)
             uses[use->buffer].written = stage_rows_used(stage, use, step->works[comm_rank()].rows, height);
         uses[use->buffer].spread = uses[use->buffer].spread || !stage_is_local(stage, use, height);
     }
-    for (int64_t slot = 0; store_compute_side() == SIDE_DEVICE && slot < step->buffer_count; slot++)
-        uses[slot].bytes_for_device = store_bytes_for_device(step->buffers[slot], uses[slot].written);
     return uses;
 }
 
@@ -46,50 +45,55 @@ static bool start_combining(const Step *step, Fault *fault)
     return true;
 }
 
-static bool run_whole(const Step *step, const Use *uses, Summary *summaries, Fault *fault)
-{
-    Side side = store_compute_side();
-    View *views = NEW(View, step->buffer_count);
-    bool ok = true;
-    for (int64_t slot = 0; ok && slot < step->buffer_count; slot++) {
-        BufferName name = step->buffers[slot];
-        ok = name.id == NONE ? store_allocate(name.shape, uses[slot].written, side, &views[slot], fault)
-                             : store_view(name, side, uses[slot].written, &views[slot], fault);
-    }
-    ok = ok && runtime.backend->run(&step->stage, &step->works[comm_rank()], views, summaries, fault);
-    for (int64_t slot = 0; slot < step->buffer_count; slot++)
-        if (step->buffers[slot].id == NONE)
-            store_free(&views[slot], side);
-    free(views);
-    return ok;
-}
-
-/* What does not fit the device passes through it from host memory. */
+/* What does not fit the device passes through it from host memory, and what is spilled comes from its file.
+ */
 static bool find_lead(BufferName name, const Use *use, Lead *lead, Fault *fault)
 {
-    *lead = (Lead){.view = {.shape = name.shape}, .windowed = true};
+    Side side = store_compute_side();
+    *lead = (Lead){.view = {.shape = name.shape}, .windowed = name.id == NONE};
     if (name.id == NONE)
         return true;
-    lead->windowed = use->bytes_for_device > store_device_room() && !use->spread;
-    if (!store_view(name, lead->windowed ? SIDE_HOST : store_compute_side(), use->written, &lead->view,
-                    fault))
+    if (side == SIDE_DEVICE && !use->spread &&
+        store_bytes_for_device(name, use->written) > store_device_room())
+        side = SIDE_HOST;
+    if (!store_view(name, side, use->written, &lead->view, fault))
         return false;
+    lead->windowed = side != store_compute_side() || (!use->spread && spill_holds(lead->view.data));
     if (lead->windowed)
         lead->port = port_of_view(&lead->view, !range_empty(use->written));
     return true;
 }
 
-static bool add_job(Waiting *waiting, const Step *step, const Use *uses, Summary *summaries, Fault *fault)
+static bool needs_streaming(const Job *job, const Use *uses)
 {
-    Lead *leads = NEW(Lead, step->buffer_count);
-    ARRAY_PUSH(*waiting, (Job){step->stage, step->works[comm_rank()], step->text, leads, step->buffer_count,
-                               summaries});
-    for (int64_t slot = 0; slot < step->buffer_count; slot++)
-        if (!find_lead(step->buffers[slot], &uses[slot], &leads[slot], fault))
-            return false;
-    for (const Port *port = step->ports; port < step->ports + step->port_count; port++)
-        leads[port->slot].port = *port;
-    return true;
+    int64_t scratch = 0;
+    for (int64_t slot = 0; slot < job->lead_count; slot++) {
+        const Lead *lead = &job->leads[slot];
+        if (lead->port.kind != PORT_NONE)
+            return true;
+        if (lead->windowed)
+            scratch +=
+                range_length(uses[slot].written) * shape_pitch(lead->view.shape) * lead->view.shape.bands;
+    }
+    return scratch > (store_compute_side() == SIDE_DEVICE ? store_device_room() : lanes_budget());
+}
+
+static bool run_whole(const Job *job, const Use *uses, Fault *fault)
+{
+    Side side = store_compute_side();
+    View *views = NEW(View, job->lead_count);
+    bool ok = true;
+    for (int64_t slot = 0; ok && slot < job->lead_count; slot++) {
+        views[slot] = job->leads[slot].view;
+        ok = !job->leads[slot].windowed ||
+             store_allocate(views[slot].shape, uses[slot].written, side, &views[slot], fault);
+    }
+    ok = ok && runtime.backend->run(&job->stage, &job->work, views, job->summaries, fault);
+    for (int64_t slot = 0; slot < job->lead_count; slot++)
+        if (job->leads[slot].windowed)
+            store_free(&views[slot], side);
+    free(views);
+    return ok;
 }
 
 bool stages_flush(Waiting *waiting, bool ok, Fault *fault)
@@ -111,17 +115,24 @@ bool stages_run(Waiting *waiting, const Step *step, Summary *summaries, Fault *f
     if (range_empty(step->works[comm_rank()].rows))
         return true;
     Use *uses = find_uses(step);
-    int64_t bytes = 0;
-    bool reads_stored = false;
-    for (int64_t slot = 0; slot < step->buffer_count; slot++) {
-        bytes += uses[slot].bytes_for_device;
-        reads_stored = reads_stored || (step->buffers[slot].id != NONE && range_empty(uses[slot].written));
-    }
-    bool streamed = step->port_count || bytes > store_device_room();
-    bool alone = !streamed || reads_stored || stage->fft_margin;
+    bool alone = stage->fft_margin;
+    for (int64_t slot = 0; slot < step->buffer_count;
+         slot++) /* it may read what those that wait will write */
+        alone = alone || (step->buffers[slot].id != NONE && range_empty(uses[slot].written));
     bool ok = !alone || stages_flush(waiting, true, fault);
-    ok = ok && (streamed ? add_job(waiting, step, uses, summaries, fault)
-                         : run_whole(step, uses, summaries, fault));
+    Job job = {
+        *stage,   step->works[comm_rank()], step->text, NEW(Lead, step->buffer_count), step->buffer_count,
+        summaries};
+    for (int64_t slot = 0; ok && slot < step->buffer_count; slot++)
+        ok = find_lead(step->buffers[slot], &uses[slot], &job.leads[slot], fault);
+    for (const Port *port = step->ports; port < step->ports + step->port_count; port++)
+        job.leads[port->slot].port = *port;
+    if (ok && needs_streaming(&job, uses)) {
+        ARRAY_PUSH(*waiting, job);
+    } else {
+        ok = ok && run_whole(&job, uses, fault);
+        free(job.leads);
+    }
     free(uses);
     return alone ? stages_flush(waiting, ok, fault) : ok;
 }
