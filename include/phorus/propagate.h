@@ -34,8 +34,8 @@ PH_API ph_image ph_distance_transform(ph_image image);
  * f64, and integers the narrowest of u32, i32, u64 and i64 that holds any such sum. */
 PH_API ph_image ph_summed_area(ph_image image);
 
-/* Close to ph_gauss, at a cost that hardly grows with sigma, which is 1 or more. The options' `method` and
- * `correlate` do not apply. */
+/* Close to ph_gauss, with the same window, at a cost that hardly grows with sigma, which is from 1 to 10000.
+ * The options' `method` and `correlate` do not apply. */
 PH_API ph_image ph_gauss_recursive(ph_image image, double sigma);
 PH_API ph_image ph_gauss_recursive_with(ph_image image, double sigma, const ph_filter_options *options);
 

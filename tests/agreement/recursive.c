@@ -50,7 +50,7 @@ END_TEST
 static const struct {
     ph_type type;
     int64_t width, height, bands;
-    int zeros; /* in each band, at most */
+    int64_t zeros; /* in each band, at most */
     double nodata;
 } fields[] = {{PH_U8, 70, 45, 2, 400, 0}, {PH_I16, 150, 130, 1, 30, 0.1}, {PH_F32, 1500, 37, 1, 9, 0.1},
               {PH_U8, 400, 330, 1, 4, 0}, {PH_U8, 2, 33000, 1, 5, 0},     {PH_U8, 47000, 2, 1, 7, 0},
@@ -66,7 +66,7 @@ START_TEST(distances_to_zeros)
         input.values[i] = random_next(&seed) < fields[_i].nodata ? NAN : (double)(1 + i % 200);
         expected.values[i] = INFINITY;
     }
-    for (int zero = 0; zero < fields[_i].zeros * input.bands; zero++) {
+    for (int64_t zero = 0; zero < fields[_i].zeros * input.bands; zero++) {
         int64_t at_x = (int64_t)(random_next(&seed) * (double)input.width);
         int64_t at_y = (int64_t)(random_next(&seed) * (double)input.height);
         *grid_at(input, at_x, at_y, zero % input.bands) = 0;
@@ -89,12 +89,13 @@ END_TEST
 
 static const struct {
     ph_type type;
+    bool skip_nodata;
     int64_t width, height, bands;
     double sigma, nodata;
-    bool skip_nodata;
-} blurs[] = {{PH_F32, 1100, 9, 1, 1, 0},  {PH_U8, 37, 140, 2, 1.34, 0},       {PH_F32, 70, 90, 1, 4, 0.0003},
-             {PH_F64, 50, 45, 1, 2.5, 0}, {PH_U8, 30, 40, 1, 1.7, 0.9, true}, {PH_F32, 9, 5, 1, 21, 0},
-             {PH_F32, 1, 1, 1, 3, 0},     {PH_F32, 3, 200, 1, 12, 0}};
+} blurs[] = {{PH_F32, false, 1100, 9, 1, 1, 0},     {PH_U8, false, 37, 140, 2, 1.34, 0},
+             {PH_F32, false, 70, 90, 1, 4, 0.0003}, {PH_F64, false, 50, 45, 1, 2.5, 0},
+             {PH_U8, true, 30, 40, 1, 1.7, 0.9},    {PH_F32, false, 9, 5, 1, 21, 0},
+             {PH_F32, false, 1, 1, 1, 3, 0},        {PH_F32, false, 3, 200, 1, 12, 0}};
 
 static Grid plain_gauss(Grid image, double sigma, const ph_filter_options *options)
 {

@@ -11,13 +11,14 @@ typedef struct {
     void *saved_row;
     Place *queue; /* of raised pixels, whose neighbours may have to follow */
     uint32_t head, tail, slots;
-    bool overflowed;
+    int64_t patience;
+    bool unfinished; /* the queue has lost pixels, or has given way */
 } Flood;
 
 INLINE void enqueue(Flood *flood, int x, int y)
 {
     if (flood->tail - flood->head == flood->slots)
-        flood->overflowed = true;
+        flood->unfinished = true;
     else
         flood->queue[flood->tail++ & (flood->slots - 1)] = (Place){x, y};
 }
@@ -76,14 +77,16 @@ INLINE void raise_along_row(const Flood *flood, int y, int64_t step)
     })
 }
 
-/* Raises the neighbours of the queue's pixels, until it is empty. */
+/* Raises the neighbours of the queue's pixels. Sweeps fill open ground far sooner, and the queue follows a
+ * winding path far sooner, so it gives way to them after a while that doubles each time. */
 static void drain(Flood *shared)
 {
     static const Place steps[] = {{-1, 0}, {1, 0}, {0, -1}, {0, 1}, {-1, -1}, {1, -1}, {-1, 1}, {1, 1}};
     Flood flood = *shared;
     Tile tile = flood.tile;
+    int64_t turns = flood.patience;
     WITH_TYPE(
-        flood.type, while (flood.head != flood.tail) {
+        flood.type, while (flood.head != flood.tail && turns-- > 0) {
             Place from = flood.queue[flood.head++ & (flood.slots - 1)];
             T value = ROW(T, &flood.state, tile.band, from.y)[from.x];
             for (int k = 0; k < 4 + 4 * flood.slant; k++) {
@@ -100,6 +103,8 @@ static void drain(Flood *shared)
                 }
             }
         })
+    flood.unfinished |= flood.head != flood.tail;
+    flood.patience *= turns < 0 ? 2 : 1;
     *shared = flood;
 }
 
@@ -115,7 +120,7 @@ static void enqueue_changes(Flood *flood, int y, const char *before)
 {
     const char *row = state_row(flood, y);
     int shift = __builtin_ctzll((uint64_t)type_size((ph_type)flood->type));
-    for (size_t at = 0; at < flood->row_bytes && !flood->overflowed; at += 8) {
+    for (size_t at = 0; at < flood->row_bytes && !flood->unfinished; at += 8) {
         uint64_t words[2];
         memcpy(&words[0], row + at, 8);
         memcpy(&words[1], before + at, 8);
@@ -131,7 +136,7 @@ static void enqueue_changes(Flood *flood, int y, const char *before)
 static void sweep_down(Flood *flood, bool queueing)
 {
     for (int y = flood->tile.top; y < flood->tile.bottom; y++) {
-        if (queueing && !flood->overflowed)
+        if (queueing && !flood->unfinished)
             memcpy(flood->saved_row, state_row(flood, y), flood->row_bytes);
         if (y > flood->tile.top)
             raise_from_row(flood, y, state_row(flood, y - 1));
@@ -157,12 +162,12 @@ static void settle(Flood *flood, bool is_first)
         sweep_down(flood, false);
     else
         drain(flood);
-    for (bool unfinished = is_first || flood->overflowed; unfinished; unfinished = flood->overflowed) {
+    for (bool again = is_first || flood->unfinished; again; again = flood->unfinished) {
         flood->head = flood->tail;
-        flood->overflowed = false;
+        flood->unfinished = false;
         sweep_up(flood);
         sweep_down(flood, true);
-        if (!flood->overflowed)
+        if (!flood->unfinished)
             drain(flood);
     }
 }
@@ -180,7 +185,8 @@ static void raise_granules(const Call *call, Tile tile)
                    .row_bytes = row_bytes,
                    .saved_row = call->scratch,
                    .queue = (Place *)((char *)call->scratch + round_up((int64_t)row_bytes, 64)),
-                   .slots = (uint32_t)round->queue_slots};
+                   .slots = (uint32_t)round->queue_slots,
+                   .patience = round->queue_slots};
     const Image *stirred = &call->outputs[STIRRED];
     for (int y = tile.top; y < tile.bottom; y++)
         memcpy(state_row(&flood, y), image_row(before, tile.band, y), row_bytes);

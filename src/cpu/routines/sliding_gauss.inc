@@ -124,7 +124,7 @@ static void NAME(read_piece)(Real *restrict piece, const Call *call, const void 
 /* Turns `rows` by `columns` samples about the diagonal. Both are multiples of a vector's lanes. */
 INLINE void NAME(turn)(Real *restrict to, const Real *from, int64_t rows, int64_t columns)
 {
-    int64_t step = sizeof(Real) == sizeof(float) ? LANES : 1;
+    int64_t step = sizeof(Real) == 4 ? LANES : 1;
     for (int64_t y = 0; y < rows; y += step)
         for (int64_t x = 0; x < columns; x += step)
             if (step > 1)
