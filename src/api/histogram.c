@@ -20,7 +20,12 @@ Launch counting_launch(Launch launch, Yield cells)
 static bool read_bins(ph_bins given, Bins *bins)
 {
     double range = given.high - given.low;
-    *bins = (Bins){given.low, given.high, (double)given.count, range, range > 0 ? 1 / range : 0};
+    *bins = (Bins){given.low,
+                   given.high,
+                   (double)given.count,
+                   range,
+                   range > 0 ? 1 / range : 0,
+                   0x1p52 + (range > 0 ? 0 : (double)given.count - 1)};
     return call_check(given.count >= 1 && given.count <= MOST_BINS,
                       "there are %" PRId64 " bins, but there must be from 1 to %d", given.count, MOST_BINS) &&
            call_check(isfinite(given.low) && isfinite(given.high) && range >= 0,

@@ -6,6 +6,7 @@ enum { CPU_PRIVATE_CELLS = 1 << 17, GPU_PRIVATE_CELLS = 11 << 10 };
 
 typedef struct {
     double low, high, count, range, inverse_range;
+    double rounder; /* 2^52; and the last bin more, if the range is 0 */
 } Bins;
 
 /* The bin i with i x range <= (value - low) x count < (i + 1) x range, or -1. No quotient decides it, so
@@ -13,9 +14,9 @@ typedef struct {
 SHARED int bin_of(double value, Bins bins)
 {
     double scaled = (value - bins.low) * bins.count;
-    double nearest = scaled * bins.inverse_range + 0x1p52 - 0x1p52;
+    double nearest = scaled * bins.inverse_range + bins.rounder - 0x1p52;
     double bin = nearest - (nearest * bins.range > scaled ? 1 : 0);
-    bin = (bin >= bins.count) | (value == bins.high) ? bins.count - 1 : bin;
+    bin = bin < bins.count - 1 ? bin : bins.count - 1;
     return (int)((value >= bins.low) & (value <= bins.high) ? bin : -1);
 }
 

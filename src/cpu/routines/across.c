@@ -27,13 +27,14 @@ INLINE void fold_bands(const Call *call, Run run, const int reduction, Folds *re
 
 static void store_results(const Image *out, Run run, const double *restrict results)
 {
-    char *row = image_row(out, 0, run.y);
-    for (int i = 0; out->type == PH_I32 && i < run.count; i++)
-        ((int32_t *)row)[run.x + i] = (int32_t)results[i];
-    for (int i = 0; out->type == PH_F32 && i < run.count; i++)
-        ((float *)row)[run.x + i] = CANONICAL((float)results[i]);
-    for (int i = 0; out->type == PH_F64 && i < run.count; i++)
-        ((double *)row)[run.x + i] = CANONICAL(results[i]);
+    const int type = out->type;
+    char *row = image_row(out, 0, run.y) + run.x * (type == PH_F64 ? 8L : 4L);
+    for (int i = 0; type == PH_I32 && i < run.count; i++)
+        ((int32_t *)row)[i] = (int32_t)results[i];
+    for (int i = 0; type == PH_F32 && i < run.count; i++)
+        ((float *)row)[i] = CANONICAL((float)results[i]);
+    for (int i = 0; type == PH_F64 && i < run.count; i++)
+        ((double *)row)[i] = CANONICAL(results[i]);
 }
 
 INLINE void fold_tile(const Call *call, Tile tile, const int reduction)
@@ -99,43 +100,59 @@ static void extreme(const Call *call, Tile tile)
 }
 ROUTINE(across, extreme, NULL)
 
-/* The lower middle is the largest key that few enough lie below, which is found a bit at a time. Scratch
- * holds every band's keys, with the last key at nodata. */
+/* Batcher's merge exchange, which compares the same pairs whatever the keys, and so sorts a run at once. */
+static void sort_bands(void *scratch, int bands, ph_type type)
+{
+    int top = 1;
+    while (2 * top < bands)
+        top *= 2;
+    WITH_KEYS(type, {
+        T(*keys)[MEDIAN_RUN] = scratch;
+        for (int bit = top; bit > 0; bit /= 2)
+            for (int span = 2 * top; span > bit; span /= 2) {
+                int step = span > top ? bit : span - bit;
+                for (int first = span > top ? 0 : bit; first + step < bands; first += 2 * bit)
+                    for (int band = first; band < first + bit && band + step < bands; band++) {
+                        T *restrict low = keys[band];
+                        T *restrict high = keys[band + step];
+                        _Pragma("GCC ivdep") for (int i = 0; i < MEDIAN_RUN; i++)
+                        {
+                            T a = low[i];
+                            T b = high[i];
+                            low[i] = a < b ? a : b;
+                            high[i] = a < b ? b : a;
+                        }
+                    }
+            }
+    })
+}
+
+/* Scratch holds every band's keys, with the last key at nodata. */
 static void median(const Call *call, Tile tile)
 {
     const ph_type type = (ph_type)call->inputs->type;
     const KeyForm form = key_form(type);
-    const int bands = call->inputs->bands;
-    double results[MEDIAN_RUN];
+    _Alignas(64) double middles[2][MEDIAN_RUN];
     WITH_KEYS(type, {
         T(*keys)[MEDIAN_RUN] = call->scratch;
+        T chosen[2 * MEDIAN_RUN] = {0};
+        const Image as_samples = {.origin = (uintptr_t)chosen, .type = (int)type};
         EACH_RUN (run, tile, MEDIAN_RUN) {
             int32_t count[MEDIAN_RUN] = {0};
-            T lower[MEDIAN_RUN] = {0};
             EACH_KEY(keys[band.band][i] = key | (T)~valid; count[i] += (int32_t)(valid & 1))
-            for (T bit = (T)1 << (8 * sizeof(T) - 1); bit; bit >>= 1) {
-                int32_t below[MEDIAN_RUN] = {0};
-                for (int band = 0; band < bands; band++)
-                    for (int i = 0; i < MEDIAN_RUN; i++)
-                        below[i] += keys[band][i] < (T)(lower[i] | bit);
-                for (int i = 0; i < MEDIAN_RUN; i++)
-                    lower[i] |= 2 * below[i] < count[i] ? bit : 0;
+            sort_bands(keys, call->inputs->bands, type);
+            for (int i = 0; i < run.count; i++) {
+                chosen[i] = keys[(count[i] - 1) / 2][i];
+                chosen[MEDIAN_RUN + i] = keys[count[i] / 2][i];
             }
-            int32_t up_to[MEDIAN_RUN] = {0};
-            T next[MEDIAN_RUN];
-            memset(next, 0xff, sizeof next);
-            for (int band = 0; band < bands; band++)
-                for (int i = 0; i < MEDIAN_RUN; i++) {
-                    T above = keys[band][i] | (T) - (keys[band][i] <= lower[i]);
-                    up_to[i] += keys[band][i] <= lower[i];
-                    next[i] = above < next[i] ? above : next[i];
-                }
-            for (int i = 0; i < run.count; i++)
-                results[i] = !count[i] ? NAN
-                                       : between_samples(key_to_double(lower[i], type, form),
-                                                         key_to_double(next[i], type, form),
-                                                         2 * up_to[i] > count[i] ? 0 : 0.5);
-            store_results(call->outputs, run, results);
+            for (int i = 0; i < 2 * MEDIAN_RUN; i++)
+                chosen[i] = BITS_OF(chosen[i], form);
+            load_doubles((double *)middles, &as_samples, NULL, (Run){.count = 2 * MEDIAN_RUN});
+            for (int i = 0; i < run.count; i++) {
+                double middle = between_samples(middles[0][i], middles[1][i], 0.5);
+                middles[0][i] = count[i] ? middle : NAN;
+            }
+            store_results(call->outputs, run, middles[0]);
         }
     })
 }

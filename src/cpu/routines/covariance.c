@@ -23,7 +23,7 @@ static void load_bands(const Call *call, Run run, double *runs)
     }
 }
 
-INLINE double add_lanes(Doubles vector)
+INLINE double sum_of_vector(Doubles vector)
 {
     UNROLL
     for (int half = WIDE / 2; half > 0; half /= 2) {
@@ -59,7 +59,7 @@ static void add_block(const Call *call, const double *runs, int count, int row, 
     unsigned long long parts[PAIR_ROWS][2 * PAIR_COLUMNS];
     UNROLL
     for (int k = 0; k < PAIR_ROWS * PAIR_COLUMNS; k++)
-        totals[k] = add_lanes(sums[k]);
+        totals[k] = sum_of_vector(sums[k]);
     for (int64_t k = 0; k < PAIR_ROWS * PAIR_COLUMNS; k++)
         to_fixed_point(call, totals[k], (unsigned long long *)parts + 2 * k);
     const Image out = *call->outputs;

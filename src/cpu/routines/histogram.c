@@ -61,7 +61,7 @@ static void bins_of_run(int32_t *restrict cells, const Image *image, const Image
 }
 
 /* Bytes are counted by value, and put in bins at the end. */
-static void count_bytes(const Call *call, Tile tile, uint32_t totals[256])
+static void count_bytes(const Call *call, Tile tile, Bins bins)
 {
     enum { WAYS = 8 };
     uint32_t counts[WAYS][256 + 16] = {{0}};
@@ -77,20 +77,20 @@ static void count_bytes(const Call *call, Tile tile, uint32_t totals[256])
         for (; x < run.count; x++)
             counts[x % WAYS][in[x]] += !valid || valid[x];
     }
-    for (int way = 0; way < WAYS; way++)
-        for (int value = 0; value < 256; value++)
-            totals[value] += counts[way][value];
+    for (int value = 0; value < 256; value++) {
+        uint32_t total = 0;
+        for (int way = 0; way < WAYS; way++)
+            total += counts[way][value];
+        if (total && bin_of(value, bins) >= 0)
+            emit_sum(call->outputs, tile.band, bin_of(value, bins), 0, total);
+    }
 }
 
 static void single(const Call *call, Tile tile)
 {
     const Bins *bins = call->parameters;
     if (call->inputs->type == PH_U8) {
-        uint32_t totals[256] = {0};
-        count_bytes(call, tile, totals);
-        for (int value = 0; value < 256; value++)
-            if (totals[value] && bin_of(value, *bins) >= 0)
-                emit_sum(call->outputs, tile.band, bin_of(value, *bins), 0, totals[value]);
+        count_bytes(call, tile, *bins);
         return;
     }
     Counter counter = counter_start(call, tile);
@@ -155,6 +155,10 @@ static void digits(const Call *call, Tile tile)
     const Digits digit = *(const Digits *)call->parameters;
     const unsigned long long *prefixes = band_prefixes(call, tile.band);
     const KeyForm form = key_form((ph_type)call->inputs->type);
+    if (call->inputs->type == PH_U8 && digit.bits == 8) {
+        count_bytes(call, tile, (Bins){0, 256, 256, 256, 1.0 / 256, 0x1p52});
+        return;
+    }
     Counter counter = counter_start(call, tile);
     _Alignas(64) int32_t cells[RUN];
     WITH_KEYS(call->inputs->type, {

@@ -7,7 +7,7 @@
 #include "core/sample_keys.h"
 #include "cpu/routines/common.h"
 
-enum { RUN = 256 };
+enum { RUN = 256, FETCH_AHEAD = 3072 /* bytes */ };
 
 typedef struct {
     int band, x, y, count;
@@ -33,9 +33,19 @@ INLINE const uint8_t *mask_run(const Image *mask, Run run)
 INLINE const void *fetch_run(const Image *image, Run run, int64_t size)
 {
     const char *start = image_row(image, run.band, run.y) + run.x * size;
+    const char *later = start + (image->bands > 16 ? RUN * size : FETCH_AHEAD);
     for (int64_t at = 0; at < run.count * size; at += 64)
-        __builtin_prefetch(start + 2 * RUN * size + at, 0, 2);
+        __builtin_prefetch(later + at, 0, 2);
     return start;
+}
+
+/* For loops that take STEP_BYTES at a time. Spread out like this, the requests overlap the work. */
+enum { STEP_BYTES = 128 };
+
+INLINE void fetch_later_step(const void *step)
+{
+    __builtin_prefetch((const char *)step + FETCH_AHEAD, 0, 2);
+    __builtin_prefetch((const char *)step + FETCH_AHEAD + 64, 0, 2);
 }
 
 /* Nodata becomes NaN. */
@@ -66,10 +76,14 @@ DEFINE_LOADER(load_doubles, double)
         TYPE_CASE(8, uint64_t, __VA_ARGS__) \
     }
 
-#define KEY_OF(bits, form)                                                           \
-    (T)(sizeof(T) >= 4 && ((bits) & (T)(form).real) >> (8 * sizeof(T) - 1) ? -(bits) \
-                                                                           : (bits) ^ (T)(form).sign)
-#define BITS_OF(key, form) (T)((T)((form).real & (form).sign) & ~(key) ? -(key) : (key) ^ (T)(form).sign)
+#define KEY_OF(bits, form) NEGATED_IF(bits, bits, form)
+#define BITS_OF(key, form) NEGATED_IF(key, ~(key), form)
+
+/* A negative real's key is the negation of its bits. Otherwise only the sign bit changes. */
+#define NEGATED_IF(value, negative, form) \
+    (T)(((value) ^ ((T)(form).sign | ONES_IF(negative, form))) - ONES_IF(negative, form))
+#define ONES_IF(negative, form) \
+    (T)(sizeof(T) < 4 ? 0 : -((T)((negative) & (T)(form).real) >> (8 * sizeof(T) - 1)))
 #define IS_NUMBER(bits, form) \
     (sizeof(T) < 4 || ((bits) & (T)((form).real & ~(form).sign)) <= (T)(form).infinity)
 

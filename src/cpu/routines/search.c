@@ -12,6 +12,10 @@ static void keep_least(const Image *image, int band, int column, uint64_t word)
         continue;
 }
 
+/* The least is the best, and nodata has the last. */
+#define SOUGHT_KEY(i) (T)((KEY_OF(in[i], form) ^ invert) | (T)(IS_VALID(in, valid, i, form) - 1))
+#define LESSER(a, b) (T)((b) < (a) ? (b) : (a))
+
 /* Only the tile's best run is searched for the position. */
 static void extreme(const Call *call, Tile tile)
 {
@@ -23,13 +27,22 @@ static void extreme(const Call *call, Tile tile)
         T best = (T)-1;
         Tile where = tile;
         EACH_RUN (run, tile, LONG_RUN) {
+            enum { STEP = STEP_BYTES / sizeof(T) };
             const T *in = ROW(const T, call->inputs, run.band, run.y) + run.x;
             const uint8_t *valid = mask_run(mask, run);
             T least = (T)-1;
-            for (int i = 0; i < run.count; i++) {
-                T key = (T)((KEY_OF(in[i], form) ^ invert) | (T)(IS_VALID(in, valid, i, form) - 1));
-                least = key < least ? key : least;
+            T lanes[STEP];
+            memset(lanes, 0xff, sizeof lanes);
+            int64_t x = 0;
+            for (; !valid && x + STEP <= run.count; x += STEP) {
+                fetch_later_step(in + x);
+                _Pragma("GCC unroll 4") for (int i = 0; i < STEP; i++) lanes[i] =
+                    LESSER(lanes[i], SOUGHT_KEY(x + i));
             }
+            for (; x < run.count; x++)
+                least = LESSER(least, SOUGHT_KEY(x));
+            for (int i = 0; i < STEP; i++)
+                least = LESSER(least, lanes[i]);
             where = least < best ? (Tile){run.x, run.y, run.x + run.count, run.y + 1, run.band} : where;
             best = least < best ? least : best;
         }
@@ -58,7 +71,7 @@ static void nonzero(const Call *call, Tile tile)
     const KeyForm form = key_form((ph_type)call->inputs->type);
     uint64_t total = 0;
     WITH_KEYS(call->inputs->type, {
-        enum { STEP = 128 / sizeof(T) };
+        enum { STEP = STEP_BYTES / sizeof(T) };
         const T magnitude = (T) ~(form.real & form.sign);
         EACH_RUN (run, tile, 255 * STEP) {
             const T *in = ROW(const T, call->inputs, run.band, run.y) + run.x;
@@ -66,9 +79,11 @@ static void nonzero(const Call *call, Tile tile)
             T counts[STEP] = {0};
             uint32_t count = 0;
             int64_t x = 0;
-            for (; !valid && x + STEP <= run.count; x += STEP)
+            for (; !valid && x + STEP <= run.count; x += STEP) {
+                fetch_later_step(in + x);
                 for (int i = 0; i < STEP; i++)
                     counts[i] += (T)(((in[x + i] & magnitude) != 0) & IS_NUMBER(in[x + i], form));
+            }
             for (; x < run.count; x++)
                 count += (uint32_t)(((in[x] & magnitude) != 0) & IS_VALID(in, valid, x, form));
             for (int i = 0; i < STEP; i++)

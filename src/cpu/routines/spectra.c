@@ -1,11 +1,12 @@
 #include "core/routines/spectra.h"
 #include "cpu/routines/samples.h"
+#include "cpu/routines/write_lines.h"
 
 #define Real float
 #define Vector Floats
 #define FMA floats_fma
 #define LOAD load_floats
-#define WITH_CANONICAL_NAN canonical_floats
+#define STORE store_floats
 #define MATRIX_ROWS matrix_rows_of_floats
 #define MATRIX matrix_of_floats
 #define DOT dot_of_floats
@@ -16,7 +17,7 @@
 #define Vector Doubles
 #define FMA doubles_fma
 #define LOAD load_doubles
-#define WITH_CANONICAL_NAN canonical_doubles
+#define STORE store_doubles
 #define MATRIX_ROWS matrix_rows_of_doubles
 #define MATRIX matrix_of_doubles
 #define DOT dot_of_doubles
@@ -26,17 +27,20 @@
 static void matrix(const Call *call, Tile tile)
 {
     (call->outputs->type == PH_F32 ? matrix_of_floats : matrix_of_doubles)(call, tile);
+    finish_lines();
 }
 ROUTINE(spectra, matrix, NULL)
 
 static void dot(const Call *call, Tile tile)
 {
     (call->outputs->type == PH_F32 ? dot_of_floats : dot_of_doubles)(call, tile);
+    finish_lines();
 }
 ROUTINE(spectra, dot, NULL)
 
 static void opponent(const Call *call, Tile tile)
 {
     (call->outputs->type == PH_F32 ? opponent_of_floats : opponent_of_doubles)(call, tile);
+    finish_lines();
 }
 ROUTINE(spectra, opponent, NULL)

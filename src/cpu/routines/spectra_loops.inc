@@ -1,21 +1,27 @@
 /* core/routines/spectra.h for one real type. The includer defines Real, its Vector, FMA and LOAD, and the
  * names of the functions. */
 
-INLINE Vector WITH_CANONICAL_NAN(Vector values)
+/* Writes whole vectors, as a row's padding allows. */
+INLINE void STORE(const Image *out, Run run, const Real *values)
 {
-    Vector result = values;
-    _Pragma("GCC unroll 1") for (size_t i = 0; i < VECTOR_BYTES / sizeof(Real); i++) result[i] =
-        CANONICAL(values[i]);
-    return result;
+    const int lanes = VECTOR_BYTES / sizeof(Real);
+    Real *row = ROW(Real, out, run.band, run.y) + run.x;
+    const bool past_cache = outgrows_cache(out);
+    for (int64_t x = 0; x < run.count; x += lanes) {
+        Real vector[VECTOR_BYTES / sizeof(Real)];
+        _Pragma("GCC unroll 1") for (int i = 0; i < lanes; i++) vector[i] = CANONICAL(values[x + i]);
+        write_lines(row + x, vector, VECTOR_BYTES, past_cache);
+    }
 }
 
-/* `rows` results for `wide` vectors of pixels at a time. A stored row is padded to whole vectors. */
+/* `rows` results for `wide` vectors of pixels at a time. */
 INLINE void MATRIX_ROWS(const Call *call, Run run, const Real *weights, const int rows, const int wide)
 {
     const int lanes = VECTOR_BYTES / sizeof(Real);
     const Image out = *call->outputs;
     const int64_t bands = call->inputs->bands;
     const int64_t group = call->variant;
+    Vector results[SMALL_GROUP][RUN / (VECTOR_BYTES / sizeof(Real))];
     for (int x = 0; x < run.count; x += wide * lanes) {
         const Real *in = (const Real *)call->scratch + x;
         Vector sums[SMALL_GROUP][8] = {{{0}}};
@@ -26,13 +32,11 @@ INLINE void MATRIX_ROWS(const Call *call, Run run, const Real *weights, const in
                                                ((const Vector *)in)[k % wide], sums[k / wide][k % wide]);
         }
         UNROLL
-        for (int k = 0; k < rows * wide; k++) {
-            int at = x + k % wide * lanes;
-            if (at < run.count && run.band + k / wide < out.bands)
-                *(Vector *)(ROW(Real, &out, run.band + k / wide, run.y) + run.x + at) =
-                    WITH_CANONICAL_NAN(sums[k / wide][k % wide]);
-        }
+        for (int k = 0; k < rows * wide; k++)
+            results[k / wide][x / lanes + k % wide] = sums[k / wide][k % wide];
     }
+    for (int row = 0; row < rows && run.band < out.bands; row++, run.band++)
+        STORE(&out, run, (const Real *)results[row]);
 }
 
 static void MATRIX(const Call *call, Tile tile)
@@ -61,6 +65,7 @@ static void MATRIX(const Call *call, Tile tile)
 
 static void DOT(const Call *call, Tile tile)
 {
+    const Image out = *call->outputs;
     _Alignas(64) Real a[RUN] = {0};
     _Alignas(64) Real b[RUN] = {0};
     EACH_RUN (run, tile, RUN) {
@@ -71,25 +76,23 @@ static void DOT(const Call *call, Tile tile)
             for (size_t i = 0; i < sizeof sums / VECTOR_BYTES; i++)
                 ((Vector *)sums)[i] = FMA(((Vector *)a)[i], ((Vector *)b)[i], ((Vector *)sums)[i]);
         }
-        Real *out = ROW(Real, call->outputs, 0, run.y) + run.x;
-        for (int i = 0; i < run.count; i++)
-            out[i] = CANONICAL(sums[i]);
+        STORE(&out, run, sums);
     }
 }
 
 static void OPPONENT_COLOURS(const Call *call, Tile tile)
 {
-    _Alignas(64) Real rgb[3][RUN];
+    const Image out = *call->outputs;
+    _Alignas(64) Real rgb[3][RUN] = {{0}};
+    _Alignas(64) Real colours[RUN];
     EACH_RUN (run, tile, RUN) {
         for (Run band = run; band.band < 3; band.band++)
             LOAD(rgb[band.band], call->inputs, mask_after(call, 1), band);
         UNROLL
         for (int channel = 0; channel < 3; channel++) {
-            Real *out = ROW(Real, call->outputs, channel, run.y) + run.x;
-            for (int i = 0; i < run.count; i++) {
-                Real value = OPPONENT(Real, channel, rgb[0][i], rgb[1][i], rgb[2][i]);
-                out[i] = CANONICAL(value);
-            }
+            for (int i = 0; i < RUN; i++)
+                colours[i] = OPPONENT(Real, channel, rgb[0][i], rgb[1][i], rgb[2][i]);
+            STORE(&out, (Run){channel, run.x, run.y, run.count}, colours);
         }
     }
 }
@@ -98,7 +101,7 @@ static void OPPONENT_COLOURS(const Call *call, Tile tile)
 #undef Vector
 #undef FMA
 #undef LOAD
-#undef WITH_CANONICAL_NAN
+#undef STORE
 #undef MATRIX_ROWS
 #undef MATRIX
 #undef DOT

@@ -3,6 +3,15 @@
 
 typedef int64_t Tests __attribute__((vector_size(VECTOR_BYTES), aligned(8), may_alias));
 
+INLINE double add_lanes(double lanes[MOMENT_LANES])
+{
+    UNROLL
+    for (int half = MOMENT_LANES / 2; half > 0; half /= 2)
+        for (int lane = 0; lane < half; lane++)
+            lanes[lane] += lanes[lane + half];
+    return lanes[0];
+}
+
 static Moments segment_moments(const Call *call, Run segment)
 {
     enum { WIDE = VECTOR_BYTES / 8, VECTORS = MOMENT_LANES / WIDE };
@@ -34,36 +43,54 @@ static Moments segment_moments(const Call *call, Run segment)
             ((Doubles *)squares)[lane] = square;
         }
     }
-    UNROLL
-    for (int half = MOMENT_LANES / 2; half > 0; half /= 2)
-        for (int lane = 0; lane < half; lane++) {
-            sums[lane] += sums[lane + half];
-            squares[lane] += squares[lane + half];
-        }
     for (int lane = 0; lane < WIDE; lane++)
         moments.count += counts[lane];
-    return (Moments){moments.shift, sums[0], squares[0], moments.count};
+    return (Moments){moments.shift, add_lanes(sums), add_lanes(squares), moments.count};
 }
 
-/* Short integers are added as they are: a tile's sums fit f64 exactly. */
-#define ADD_SHORT_INTEGERS(Sample, Wide, Square)                         \
-    {                                                                    \
-        const Sample *in = fetch_run(call->inputs, run, sizeof(Sample)); \
-        int32_t sum = 0;                                                 \
-        Square squares = 0;                                              \
-        for (int i = 0; i < run.count; i++) {                            \
-            Wide value = (Wide)(!valid || valid[i] ? in[i] : 0);         \
-            sum += (int32_t)value;                                       \
-            squares += (Square)(value * value);                          \
-        }                                                                \
-        moments.sum += sum;                                              \
-        moments.squares += (double)squares;                              \
+/* The same for f32 with no nodata, without the tests. If there is some, the sum is NaN. */
+static Moments unbroken_moments(const Call *call, Run segment)
+{
+    const float *in = ROW(const float, call->inputs, segment.band, segment.y) + segment.x;
+    const double shift = *in;
+    double sums[MOMENT_LANES] = {0};
+    double squares[MOMENT_LANES] = {0};
+    int64_t x = 0;
+    for (; x + MOMENT_LANES <= segment.count; x += MOMENT_LANES) {
+        fetch_later_step(in + x);
+        _Pragma("GCC unroll 4") for (int lane = 0; lane < MOMENT_LANES; lane++)
+        {
+            sums[lane] += in[x + lane] - shift;
+            squares[lane] += (in[x + lane] - shift) * (in[x + lane] - shift);
+        }
+    }
+    for (int lane = 0; x + lane < segment.count; lane++) {
+        sums[lane] += in[x + lane] - shift;
+        squares[lane] += (in[x + lane] - shift) * (in[x + lane] - shift);
+    }
+    return (Moments){shift, add_lanes(sums), add_lanes(squares), segment.count};
+}
+
+/* Short integers are added as they are: a tile's sums fit f64 exactly. For bytes, the sum comes from that of
+ * value x (value + 1), since processors add products more quickly than they widen. */
+#define ADD_SHORT_INTEGERS(Sample, Wide, Square)                                       \
+    {                                                                                  \
+        const Sample *in = fetch_run(call->inputs, run, sizeof(Sample));               \
+        int32_t sum = 0;                                                               \
+        Square squares = 0;                                                            \
+        for (int i = 0; i < run.count; i++) {                                          \
+            Wide value = (Wide)(!valid || valid[i] ? in[i] : 0);                       \
+            sum += (int32_t)(sizeof(Sample) == 1 ? value * (Wide)(value + 1) : value); \
+            squares += (Square)(value * value);                                        \
+        }                                                                              \
+        moments.sum += sum - (sizeof(Sample) == 1 ? (double)squares : 0);              \
+        moments.squares += (double)squares;                                            \
     }
 
 static Moments short_integer_moments(const Call *call, Tile tile)
 {
     Moments moments = {0};
-    EACH_RUN (run, tile, MOMENT_SEGMENT) {
+    EACH_RUN (run, tile, 4 * RUN) {
         const uint8_t *valid = mask_run(mask_after(call, 1), run);
         int count = run.count;
         for (int i = 0; valid && i < run.count; i++)
@@ -95,8 +122,12 @@ static void moments(const Call *call, Tile tile)
     if (type_size((ph_type)call->inputs->type) <= 2) {
         add_moments(totals, short_integer_moments(call, tile));
     } else {
-        EACH_RUN (segment, tile, MOMENT_SEGMENT)
-            add_moments(totals, segment_moments(call, segment));
+        bool hopeful = call->inputs->type == PH_F32;
+        EACH_RUN (segment, tile, MOMENT_SEGMENT) {
+            Moments part = hopeful ? unbroken_moments(call, segment) : (Moments){.sum = NAN};
+            hopeful = !isnan(part.sum);
+            add_moments(totals, hopeful ? part : segment_moments(call, segment));
+        }
     }
     for (int column = 0; column < TOTAL_COLUMNS; column++)
         if (totals[column])
