@@ -9,7 +9,7 @@ typedef struct {
     int64_t operations;   /* in a stage; in a bank, between two filters */
     int64_t margin;       /* by which a value may be computed beyond the results, for filters that follow */
     int64_t tile_bytes;   /* for all such values, around a tile of SMALLEST_TILE_* */
-    bool reduces_filters; /* a summary can share a stage with convolutions and warps */
+    bool reduces_filters; /* even a real summary can share a stage with convolutions and warps */
 } StageLimits;
 
 enum { SMALLEST_TILE_WIDTH = 32, SMALLEST_TILE_HEIGHT = 8, TILE_PADDING = 4 };

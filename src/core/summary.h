@@ -1,7 +1,8 @@
 /* Count, sum, minimum and maximum, in a form that gives the same bits in whatever order parts are merged.
  *
  * Each row is cut into segments of SUM_SEGMENT pixels from x = 0. Within one, pixel x goes to lane
- * x % SUM_LANES, in f64, and the lanes are added by halving. Segment sums are then added exactly. */
+ * x % SUM_LANES, in f64, and the lanes are added by halving. Segment sums are then added exactly.
+ * Integers of up to 32 bits are added exactly throughout, in any order. */
 #ifndef CORE_SUMMARY_H
 #define CORE_SUMMARY_H
 

@@ -5,9 +5,11 @@
 /* The most that every supported GPU takes as kernel parameters, where reading is free. */
 enum { PARAMETER_BYTES = 4096 };
 
+enum { WIDEST_ACCESS = 16 };
+
 /* Every GPU has 48 KiB of shared memory for a block. */
 const StageLimits emit_limits = {
-    .operations = 256, .margin = 24, .tile_bytes = 47 << 10, .reduces_filters = false};
+    .operations = 256, .margin = 24, .tile_bytes = 46 << 10, .reduces_filters = false};
 
 size_t emit_argument(Emitter *emitter, const void *data, size_t size)
 {
@@ -31,6 +33,12 @@ size_t emit_plane(Emitter *emitter, const Instruction *instruction)
 {
     Plane plane = plane_of(emitter->task, instruction);
     return emit_argument(emitter, &plane, sizeof plane);
+}
+
+int run_for_plane(const Emitter *emitter, const Instruction *instruction)
+{
+    Plane plane = plane_of(emitter->task, instruction);
+    return (plane.origin | (uint64_t)plane.pitch) % WIDEST_ACCESS ? 1 : emitter->run;
 }
 
 int32_t emit_declare(Emitter *emitter, int64_t index)
@@ -88,11 +96,14 @@ void emit_simple(Emitter *emitter, int64_t index)
                     value);
     } else if (instruction->op == OP_LOAD) {
         size_t plane = emit_plane(emitter, instruction);
-        bytes_print(emitter->text, "EACH v%d[i] = load<%s>(ARGUMENT(Plane, %zu), x[i], y[i]);\n",
-                    emit_declare(emitter, index), type, plane);
+        bytes_print(emitter->text, "load<%d>(v%d, ARGUMENT(Plane, %zu), x, y);\n",
+                    run_for_plane(emitter, instruction), emit_declare(emitter, index), plane);
     } else if (instruction->op == OP_STORE) {
-        bytes_print(emitter->text, "EACH store<%s>(ARGUMENT(Plane, %zu), x[i], y[i], live[i], v%d[i]);\n",
-                    type, emit_plane(emitter, instruction), emitter->names[instruction->operand[0]]);
+        bytes_print(emitter->text, "store<%d>(v%d, ARGUMENT(Plane, %zu), x, y, live);\n",
+                    run_for_plane(emitter, instruction), emitter->names[instruction->operand[0]],
+                    emit_plane(emitter, instruction));
+    } else if (instruction->op == OP_SUMMARY) {
+        bytes_print(emitter->text, "summariser.add(v%d, live);\n", emitter->names[instruction->operand[0]]);
     } else if (instruction->op == OP_GENERATE) {
         emit_generator(emitter, index);
     } else {
@@ -100,8 +111,16 @@ void emit_simple(Emitter *emitter, int64_t index)
     }
 }
 
-void emit_kernel(Kernel *kernel, const char *header, const Bytes *body)
+static const Instruction *summary_of(const Stage *stage)
 {
+    const Instruction *last = &stage->code[stage->length - 1];
+    return last->op == OP_SUMMARY ? last : NULL;
+}
+
+void emit_kernel(const Emitter *emitter, const char *header, const Bytes *body)
+{
+    Kernel *kernel = emitter->kernel;
+    const Instruction *summary = summary_of(emitter->task->stage);
     size_t words = bytes_append(&kernel->arguments, NULL, 0) / 8;
     kernel->arguments_by_value = words * 8 <= PARAMETER_BYTES;
     bytes_print(&kernel->source, "#include \"%s\"\nstruct Arguments { u64 words[%zu]; };\n", header, words);
@@ -109,46 +128,64 @@ void emit_kernel(Kernel *kernel, const char *header, const Bytes *body)
                 kernel->threads,
                 kernel->arguments_by_value ? "const __grid_constant__ Arguments block"
                                            : "const Arguments &__restrict__ block");
-    bytes_print(
-        &kernel->source,
-        "const char *arguments = (const char *)&block;\nconst Frame &frame = ARGUMENT(Frame, 0);\n%s}\n",
-        body->data);
+    bytes_print(&kernel->source,
+                "const char *arguments = (const char *)&block;\nconst Frame &frame = ARGUMENT(Frame, 0);\n");
+    if (summary)
+        bytes_print(&kernel->source, "Summariser<%s> summariser;\n", type_name(summary->type));
+    bytes_print(&kernel->source, "%s%s}\n", body->data, summary ? "summariser.finish(frame);\n" : "");
 }
 
-/* See device/summary.cuh. */
+/* Sets the run so that the widest plane takes the widest access, and returns a thread's pixels. A real
+ * summary needs the lanes of core/summary.h instead. */
+static int choose_flat_pixels(Emitter *emitter)
+{
+    enum { SHORT_STAGE = 16 };
+    const Stage *stage = emitter->task->stage;
+    const Instruction *summary = summary_of(stage);
+    if (summary && type_is_real(summary->type))
+        return SUM_SEGMENT / SUM_LANES;
+    int64_t narrowest = 8;
+    int64_t widest = 1;
+    for (int64_t i = 0; i < stage->length; i++)
+        if (stage->code[i].buffer != NONE) {
+            narrowest = min64(narrowest, type_size(stage->code[i].type));
+            widest = max64(widest, type_size(stage->code[i].type));
+        }
+    int pixels = narrowest == 1 && widest < 8 && stage->length <= SHORT_STAGE ? 16 : 8;
+    emitter->run = (int)min64(pixels, WIDEST_ACCESS / widest);
+    return pixels;
+}
+
+/* A stage of pixel operations. A warp takes one segment of a row at a time. */
 static void emit_flat(Emitter *emitter)
 {
     const Task *task = emitter->task;
     const Stage *stage = task->stage;
-    const Instruction *last = &stage->code[stage->length - 1];
+    const int pixels = choose_flat_pixels(emitter);
     Bytes body = {0};
     emitter->text = &body;
-    if (last->op == OP_SUMMARY)
-        bytes_print(&body, "Summariser<%s> summariser;\n", type_name(last->type));
-    bytes_print(&body,
-                "const u32 across = (frame.width + SEGMENT - 1) / SEGMENT, stride = gridDim.x * WARPS;\n"
-                "const u32 first = blockIdx.x * WARPS + threadIdx.x / 32;\n"
-                "for (u32 segment = first %% across, row = frame.first_row + first / across; row < "
-                "frame.end_row;) {\n"
-                "int x[N], y[N]; bool live[N];\n"
-                "EACH { x[i] = segment * SEGMENT + threadIdx.x %% 32 + 32 * i; y[i] = row; live[i] = x[i] < "
-                "frame.width; }\n");
+    bytes_print(
+        &body,
+        "constexpr int N = %d, RUN = %d, SEGMENT = 32 * N;\n"
+        "const u32 across = (frame.width + SEGMENT - 1) / SEGMENT, stride = gridDim.x * WARPS;\n"
+        "const u32 first = blockIdx.x * WARPS + threadIdx.x / 32;\n"
+        "for (u32 segment = first %% across, row = frame.first_row + first / across; row < "
+        "frame.end_row;) {\n"
+        "int x[N], y[N]; bool live[N];\n"
+        "EACH { x[i] = segment * SEGMENT + (i / RUN * 32 + threadIdx.x %% 32) * RUN + i %% RUN; y[i] = row; "
+        "live[i] = x[i] < frame.width; }\n",
+        pixels, emitter->run);
     for (int64_t i = 0; i < stage->length; i++)
-        if (stage->code[i].op == OP_SUMMARY)
-            bytes_print(&body, "summariser.add(v%d, live);\n", emitter->names[last->operand[0]]);
-        else
-            emit_simple(emitter, i);
+        emit_simple(emitter, i);
     bytes_print(&body, "segment += stride %% across; row += stride / across;\n"
                        "if (segment >= across) { segment -= across; row++; }\n}\n");
-    if (last->op == OP_SUMMARY)
-        bytes_print(&body, "summariser.finish((Summary *)frame.summary);\n");
     Kernel *kernel = emitter->kernel;
-    int64_t segments = divide_up(stage->grid.width, SUM_SEGMENT) * range_length(task->work->rows);
+    int64_t segments = divide_up(stage->grid.width, 32 * pixels) * range_length(task->work->rows);
     kernel->threads = 256;
     /* Each block of a summary ends in atomics on one place, so there are few of them. */
     kernel->blocks = min64(divide_up(segments, kernel->threads / 32),
-                           task->multiprocessors * (last->op == OP_SUMMARY ? 8 : 1024));
-    emit_kernel(kernel, "summary.cuh", &body);
+                           task->multiprocessors * (summary_of(stage) ? TUNE("SB", 8) : TUNE("FB", 1024)));
+    emit_kernel(emitter, "summary.cuh", &body);
     emitter->text = NULL;
     bytes_free(&body);
 }
@@ -157,7 +194,7 @@ Kernel emit_stage(const Task *task)
 {
     const Stage *stage = task->stage;
     Kernel kernel = {0};
-    Emitter emitter = {.task = task, .kernel = &kernel, .names = NEW(int32_t, stage->length)};
+    Emitter emitter = {.task = task, .kernel = &kernel, .names = NEW(int32_t, stage->length), .run = 1};
     Frame frame = {.width = (int)stage->grid.width,
                    .height = (int)stage->grid.height,
                    .first_row = (int)task->work->rows.begin,

@@ -48,21 +48,26 @@ typedef struct {
     size_t argument_base; /* what the code's offsets count from */
     int32_t *names;       /* by instruction: value v<name> of the current block, or NONE */
     int32_t names_used;
+    int run; /* the pixels come in aligned runs of this many, side by side */
 } Emitter;
 
 size_t emit_argument(Emitter *emitter, const void *data, size_t size);
 size_t emit_plane(Emitter *emitter, const Instruction *instruction);
 Plane plane_of(const Task *task, const Instruction *instruction);
 
+/* The run in which the instruction can read or write its plane: 1 unless that is aligned. */
+int run_for_plane(const Emitter *emitter, const Instruction *instruction);
+
 /* Declares an instruction's array, and returns its name. */
 int32_t emit_declare(Emitter *emitter, int64_t index);
 
-/* A pixel operation, constant, generator, load or store, whose operands have names. */
+/* A pixel operation, constant, generator, load, store or summary, whose operands have names. */
 void emit_simple(Emitter *emitter, int64_t index);
 
-/* Wraps the body of a stage that is not a bank in its kernel. */
-void emit_kernel(Kernel *kernel, const char *header, const Bytes *body);
+/* Wraps the body of a stage that is not a bank in its kernel, with the start and the end of any summary. */
+void emit_kernel(const Emitter *emitter, const char *header, const Bytes *body);
 
+#define TUNE(name, otherwise) (getenv(name) ? atoi(getenv(name)) : (otherwise))
 void emit_tiled(Emitter *emitter);
 void emit_bank(Emitter *emitter);
 

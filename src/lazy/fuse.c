@@ -61,7 +61,8 @@ static bool suits(const Group *group, const Node *node)
     if (group->bank)
         return false;
     if (node->op == OP_SUMMARY)
-        return limits->reduces_filters || (!group->filters && !group->warp);
+        return limits->reduces_filters || !type_is_real(node->shape.type) ||
+               (!group->filters && !group->warp);
     return node->op != OP_WARP || !group->warp || same_geometry(group->warp, node);
 }
 

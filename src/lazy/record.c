@@ -193,6 +193,10 @@ Node *record_element(Op op, Node *image, const Element *element)
 
 Node *record_summary(Node *image)
 {
+    /* Integers that were converted exactly have the same summary, and can be added in any order. */
+    ph_type from = image->op == OP_CAST ? image->input[0]->shape.type : PH_F64;
+    if (!type_is_real(from) && type_size(from) <= type_size(image->shape.type) / 2)
+        image = image->input[0];
     return node_record(OP_SUMMARY, image->shape, (Node *[3]){record_storable(image)}, NULL, 0);
 }
 

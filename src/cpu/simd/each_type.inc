@@ -1,84 +1,104 @@
 /* Includes the file that LOOPS_FILE names once for each pixel type, with T, the unsigned Bits of its size,
- * and NAMED defined. BY_TYPE(name) is then the table of one of its functions. */
+ * IS_REAL and NAMED defined. BY_TYPE(name) is then the table of one of its functions. */
 
 #define T uint8_t
 #define Bits uint8_t
+#define IS_REAL 0
 #define NAMED(name) name##_u8
 #include LOOPS_FILE
 #undef T
 #undef Bits
+#undef IS_REAL
 #undef NAMED
 
 #define T int8_t
 #define Bits uint8_t
+#define IS_REAL 0
 #define NAMED(name) name##_i8
 #include LOOPS_FILE
 #undef T
 #undef Bits
+#undef IS_REAL
 #undef NAMED
 
 #define T uint16_t
 #define Bits uint16_t
+#define IS_REAL 0
 #define NAMED(name) name##_u16
 #include LOOPS_FILE
 #undef T
 #undef Bits
+#undef IS_REAL
 #undef NAMED
 
 #define T int16_t
 #define Bits uint16_t
+#define IS_REAL 0
 #define NAMED(name) name##_i16
 #include LOOPS_FILE
 #undef T
 #undef Bits
+#undef IS_REAL
 #undef NAMED
 
 #define T uint32_t
 #define Bits uint32_t
+#define IS_REAL 0
 #define NAMED(name) name##_u32
 #include LOOPS_FILE
 #undef T
 #undef Bits
+#undef IS_REAL
 #undef NAMED
 
 #define T int32_t
 #define Bits uint32_t
+#define IS_REAL 0
 #define NAMED(name) name##_i32
 #include LOOPS_FILE
 #undef T
 #undef Bits
+#undef IS_REAL
 #undef NAMED
 
 #define T uint64_t
 #define Bits uint64_t
+#define IS_REAL 0
 #define NAMED(name) name##_u64
 #include LOOPS_FILE
 #undef T
 #undef Bits
+#undef IS_REAL
 #undef NAMED
 
 #define T int64_t
 #define Bits uint64_t
+#define IS_REAL 0
 #define NAMED(name) name##_i64
 #include LOOPS_FILE
 #undef T
 #undef Bits
+#undef IS_REAL
 #undef NAMED
 
 #define T float
 #define Bits uint32_t
+#define IS_REAL 1
 #define NAMED(name) name##_f32
 #include LOOPS_FILE
 #undef T
 #undef Bits
+#undef IS_REAL
 #undef NAMED
 
 #define T double
 #define Bits uint64_t
+#define IS_REAL 1
 #define NAMED(name) name##_f64
 #include LOOPS_FILE
 #undef T
 #undef Bits
+#undef IS_REAL
 #undef NAMED
 
 #define BY_TYPE(name)                                                                               \

@@ -5,8 +5,6 @@
 #define FMA floats_fma
 #define CONVOLVE_BLOCK convolve_block_f32
 #define CONVOLVE_ROW convolve_row_f32
-#define SUMMARISE_SEGMENT summarise_segment_f32
-#define SUMMARISE_ROW summarise_row_f32
 #define STORE_ROW store_row_f32
 #include "cpu/simd/real_loops.inc"
 
@@ -15,8 +13,6 @@
 #define FMA doubles_fma
 #define CONVOLVE_BLOCK convolve_block_f64
 #define CONVOLVE_ROW convolve_row_f64
-#define SUMMARISE_SEGMENT summarise_segment_f64
-#define SUMMARISE_ROW summarise_row_f64
 #define STORE_ROW store_row_f64
 #include "cpu/simd/real_loops.inc"
 
@@ -26,14 +22,6 @@ static void convolve_row(ph_type type, const FilterRow *row)
         convolve_row_f32(row);
     else
         convolve_row_f64(row);
-}
-
-static void summarise_row(ph_type type, Summary *summary, const void *in, int64_t count)
-{
-    if (type == PH_F32)
-        summarise_row_f32(summary, in, count);
-    else
-        summarise_row_f64(summary, in, count);
 }
 
 static void store_row(ph_type type, void *out, const void *in, int64_t count)

@@ -43,51 +43,6 @@ static void CONVOLVE_ROW(const FilterRow *row)
         CONVOLVE_BLOCK(row, x, 1, 4);
 }
 
-static void SUMMARISE_SEGMENT(Summary *summary, const T *restrict in)
-{
-    double sums[SUM_LANES];
-    T lowest[SUM_LANES];
-    T highest[SUM_LANES];
-    int32_t count = 0;
-    for (int lane = 0; lane < SUM_LANES; lane++) {
-        double sum = 0;
-        T low = INFINITY;
-        T high = -INFINITY;
-        UNROLL
-        for (int x = 0; x < SUM_SEGMENT; x += SUM_LANES) {
-            T value = in[x + lane];
-            sum += value == value ? value : 0;
-            count += value == value;
-            low = value < low ? value : low;
-            high = value > high ? value : high;
-        }
-        sums[lane] = sum;
-        lowest[lane] = low;
-        highest[lane] = high;
-    }
-    UNROLL
-    for (int half = SUM_LANES / 2; half > 0; half /= 2)
-        for (int lane = 0; lane < half; lane++) {
-            sums[lane] += sums[lane + half];
-            lowest[lane] = lowest[lane + half] < lowest[lane] ? lowest[lane + half] : lowest[lane];
-            highest[lane] = highest[lane + half] > highest[lane] ? highest[lane + half] : highest[lane];
-        }
-    summary_add_segment(summary, sums[0], count, lowest[0], highest[0]);
-}
-
-static void SUMMARISE_ROW(Summary *summary, const T *in, int64_t count)
-{
-    for (; count >= SUM_SEGMENT; count -= SUM_SEGMENT, in += SUM_SEGMENT)
-        SUMMARISE_SEGMENT(summary, in);
-    if (count == 0)
-        return;
-    T padded[SUM_SEGMENT];
-    for (int64_t x = 0; x < SUM_SEGMENT; x++)
-        padded[x] = NAN;
-    memcpy(padded, in, (size_t)count * sizeof(T));
-    SUMMARISE_SEGMENT(summary, padded);
-}
-
 static void STORE_ROW(T *restrict out, const T *restrict in, int64_t count)
 {
     for (int64_t x = 0; x < count; x++)
@@ -99,6 +54,4 @@ static void STORE_ROW(T *restrict out, const T *restrict in, int64_t count)
 #undef FMA
 #undef CONVOLVE_BLOCK
 #undef CONVOLVE_ROW
-#undef SUMMARISE_SEGMENT
-#undef SUMMARISE_ROW
 #undef STORE_ROW

@@ -3,7 +3,6 @@
 #include "cpu/simd/level.h"
 #include "cpu/simd/vector.h"
 
-#define IS_REAL ((T)0.5 != 0)
 #define WIDTH ((int64_t)(VECTOR_BYTES / sizeof(T)))
 #define NODATA ((T)(IS_REAL ? NAN : 0))
 #define UNORDERED(a, b) (IS_REAL && isunordered((double)(a), (double)(b)))

@@ -1,8 +1,8 @@
-// Stages of pixel operations, which may end in a summary. A warp takes one segment of a row at a time, and
-// adds it up in the order that core/summary.h lays down.
+// Summaries of the values that a stage computes.
+#pragma once
 #include "common.cuh"
 
-enum { N = 8, SEGMENT = 32 * N, WARPS = 8, LIMBS = 68 };
+enum { WARPS = 8, LIMBS = 68 }; // the most warps in a block
 
 struct Summary {
     u64 limbs[LIMBS];
@@ -15,13 +15,15 @@ INLINE u64 order_key(double value)
     return bits >> 63 ? ~bits : bits | 1ULL << 63;
 }
 
-template <class T> struct Summariser {
+// A warp takes one segment of a row at a time, and adds it up in the order that core/summary.h lays down.
+template <class T> struct RealSummariser {
+    static constexpr int N = 8;
     u64 *limbs; // this warp's own
     u64 count = 0;
     unsigned infinities = 0;
     T low = __int_as_float(0x7f800000), high = -low;
 
-    INLINE Summariser()
+    INLINE RealSummariser()
     {
         __shared__ u64 all_limbs[WARPS][LIMBS];
         limbs = all_limbs[threadIdx.x / 32];
@@ -58,8 +60,9 @@ template <class T> struct Summariser {
         __syncwarp();
     }
 
-    INLINE void finish(Summary *total)
+    INLINE void finish(const Frame &frame)
     {
+        Summary *total = (Summary *)frame.summary;
         for (int k = threadIdx.x % 32; k < LIMBS; k += 32)
             if (limbs[k])
                 atomicAdd(&total->limbs[k], limbs[k]);
@@ -77,3 +80,72 @@ template <class T> struct Summariser {
         atomicMax(&total->lowest_inverted, ~order_key(low));
     }
 };
+
+// Pixels may come in any order. There is no nodata, so the count is that of the frame.
+template <class T> struct IntegerSummariser {
+    using Whole = decltype(T() + 0);
+    i64 sum = 0;
+    Whole low = highest<T>, high = lowest<T>;
+
+    template <int N> INLINE void add(const T (&values)[N], const bool (&live)[N])
+    {
+        using Part = typename Choice<(sizeof(T) < 4), int, i64>::Type;
+        Part part = 0;
+        if (live[N - 1]) { // and so are the others
+            EACH
+            {
+                part += values[i];
+                low = min(low, Whole(values[i]));
+                high = max(high, Whole(values[i]));
+            }
+        } else {
+            EACH if (live[i])
+            {
+                part += values[i];
+                low = min(low, Whole(values[i]));
+                high = max(high, Whole(values[i]));
+            }
+        }
+        sum += part;
+    }
+
+    INLINE void merge_lanes(int lanes)
+    {
+        UNROLL
+        for (int half = lanes / 2; half > 0; half /= 2) {
+            sum += __shfl_xor_sync(~0U, sum, half);
+            low = min(low, __shfl_xor_sync(~0U, low, half));
+            high = max(high, __shfl_xor_sync(~0U, high, half));
+        }
+    }
+
+    INLINE void finish(const Frame &frame)
+    {
+        __shared__ i64 sums[WARPS];
+        __shared__ Whole lows[WARPS], highs[WARPS];
+        const int warp = threadIdx.x / 32;
+        merge_lanes(32);
+        if (threadIdx.x % 32 == 0)
+            sums[warp] = sum, lows[warp] = low, highs[warp] = high;
+        __syncthreads();
+        if (warp)
+            return;
+        sum = 0;
+        if (threadIdx.x < blockDim.x / 32)
+            sum = sums[threadIdx.x], low = lows[threadIdx.x], high = highs[threadIdx.x];
+        merge_lanes(WARPS);
+        if (threadIdx.x)
+            return;
+        Summary *total = (Summary *)frame.summary;
+        constexpr int limb = 1074 / 32, shift = 1074 % 32; // where 1 lies
+        atomicAdd(&total->limbs[limb], u64(u32(sum) << shift));
+        atomicAdd(&total->limbs[limb + 1], u64(sum >> (32 - shift)));
+        atomicMax(&total->highest, order_key(high));
+        atomicMax(&total->lowest_inverted, ~order_key(low));
+        if (blockIdx.x == 0)
+            atomicAdd(&total->count, u64(frame.width) * (frame.end_row - frame.first_row));
+    }
+};
+
+template <class T>
+using Summariser = typename Choice<is_real<T>, RealSummariser<T>, IntegerSummariser<T>>::Type;
