@@ -80,10 +80,29 @@ static Block take_block(Blocks *spare, int64_t bytes, Layout *layout)
     return (Block){layout->bytes - bytes, bytes};
 }
 
+/* A value with its extension's margins is computed straight into the extension's ring. Returns, by
+ * instruction, whether it is one of such a pair. */
+static bool *share_rings(const Stage *stage, Ring *rings)
+{
+    bool *shared = NEW(bool, stage->length);
+    for (int64_t i = 0; i < stage->length; i++) {
+        const Instruction *extension = &stage->code[i];
+        int32_t operand = extension->op == OP_EXTEND ? extension->operand[0] : NONE;
+        if (operand == NONE || shared[operand] || !rings[operand].rows ||
+            stage->code[operand].margin_x != extension->margin_x ||
+            stage->code[operand].margin_y != extension->margin_y)
+            continue;
+        shared[i] = shared[operand] = true;
+        rings[operand].rows = max64(rings[operand].rows, rings[i].rows);
+    }
+    return shared;
+}
+
 Layout layout_plan(const Stage *stage, int64_t strip_width, int64_t bank_rows)
 {
     Layout layout = {.rings = NEW(Ring, stage->length)};
     count_rows(stage, bank_rows, &layout);
+    bool *shared = share_rings(stage, layout.rings);
     int32_t *last_use = stage_last_uses(stage);
     Block *blocks = NEW(Block, stage->length); /* those that can be reused */
     Blocks spare = {0};
@@ -96,11 +115,14 @@ Layout layout_plan(const Stage *stage, int64_t strip_width, int64_t bank_rows)
         ring->runs_next = i + 1 < stage->length && !(i > 0 && ring[-1].runs_next) &&
                           read_alike(stage, instruction, instruction + 1);
         ring->pitch = spread_pitch(2 * left + strip_width * size + ROW_PADDING);
-        if (ring->rows) {
+        if (shared[i] && instruction->op == OP_EXTEND) {
+            ring->offset = layout.rings[instruction->operand[0]].offset;
+            ring->rows = layout.rings[instruction->operand[0]].rows;
+        } else if (ring->rows) {
             Block block = take_block(
                 &spare, ring->pitch * (bank_rows ? min64(ring->rows, bank_rows) : ring->rows), &layout);
             ring->offset = block.start + left;
-            if (ring->rows == 1 || bank_rows)
+            if ((ring->rows == 1 && !shared[i]) || bank_rows)
                 blocks[i] = block;
         }
         for (int k = 0; k < 3; k++) {
@@ -113,6 +135,7 @@ Layout layout_plan(const Stage *stage, int64_t strip_width, int64_t bank_rows)
     }
     ARRAY_FREE(spare);
     free(blocks);
+    free(shared);
     free(last_use);
     return layout;
 }

@@ -49,6 +49,10 @@ typedef struct {
     /* Copies, and gives every NaN the same bits: their sign depends on the compiler's order of operands. */
     void (*store)(ph_type type, void *out, const void *in, int64_t count);
 
+    /* The same, past the caches where it can. Other threads see the pixels only after end_streams. */
+    void (*stream)(ph_type type, void *out, const void *in, int64_t count);
+    void (*end_streams)(void);
+
     /* Padded. */
     void (*convolve)(ph_type type, const FilterRow *row);
 

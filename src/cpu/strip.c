@@ -27,6 +27,7 @@ Strip *strips_new(const Cpu *cpu, const Stage *stage, const Layout *layout, cons
                             .layout = layout,
                             .buffers = buffers,
                             .scratch = scratch,
+                            .column_mask = -1,
                             .actions = NEW(Action, stage->length),
                             .filter_rows = NEW(const void *, layout->tallest_filter),
                             .border_row = scratch + layout->bytes + round_up(extra, 64)};
@@ -57,8 +58,9 @@ static Place place_of(const Strip *strip, int64_t index)
     const Ring *ring = &strip->layout->rings[index];
     int64_t size = type_size(instruction->type);
     if (ring->offset != NONE)
-        return (Place){(uintptr_t)strip->scratch + (uintptr_t)(ring->offset - strip->columns.begin * size),
-                       ring->rows - 1, ring->pitch, size};
+        return (Place){(uintptr_t)strip->scratch +
+                           (uintptr_t)(ring->offset - (strip->columns.begin & strip->column_mask) * size),
+                       ring->rows - 1, ring->pitch, strip->column_mask, size};
     if (instruction->op == OP_CONSTANT)
         return (Place){.origin = (uintptr_t)stage_constant(strip->stage, instruction, strip->band)};
     if (instruction->op != OP_LOAD && instruction->op != OP_STORE)
@@ -66,7 +68,7 @@ static Place place_of(const Strip *strip, int64_t index)
     const View *buffer = &strip->buffers[instruction->buffer];
     uintptr_t first =
         (uintptr_t)view_row(buffer, instruction_band(instruction, strip->band), buffer->rows.begin);
-    return (Place){first - (uintptr_t)(buffer->rows.begin * buffer->pitch), -1, buffer->pitch, size};
+    return (Place){first - (uintptr_t)(buffer->rows.begin * buffer->pitch), -1, buffer->pitch, -1, size};
 }
 
 void strip_begin(Strip *strip, int64_t band, Range columns)
@@ -107,7 +109,8 @@ static void extend_row(char *out, const char *in, int64_t in_x, int64_t width, i
     for (int64_t x = columns.begin; x < columns.end; x++) {
         char *to = out + (x - columns.begin) * size;
         if (x == inside.begin && !range_empty(inside)) {
-            memcpy(to, in + (x - in_x) * size, (size_t)(range_length(inside) * size));
+            if (to != in + (x - in_x) * size) /* else it was computed in place */
+                memcpy(to, in + (x - in_x) * size, (size_t)(range_length(inside) * size));
             x = inside.end - 1;
             continue;
         }
@@ -193,7 +196,8 @@ void strip_step_other(Strip *strip, int64_t index, Range columns, int64_t y)
         strip->primitives->summarise(instruction->type, &strip->summary, in, range_length(columns));
         break;
     case OP_STORE:
-        strip->primitives->store(instruction->type, out, in, range_length(columns));
+        (strip->streams ? strip->primitives->stream : strip->primitives->store)(instruction->type, out, in,
+                                                                                range_length(columns));
         break;
     default:
         if (op_is_window(instruction->op))

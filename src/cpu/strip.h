@@ -10,10 +10,10 @@ typedef struct {
     int64_t threads;
 } Cpu;
 
-/* Pixel (x, y) of a value lies at origin + (y & row_mask) * pitch + x * size. */
+/* Pixel (x, y) of a value lies at origin + (y & row_mask) * pitch + (x & column_mask) * size. */
 typedef struct {
     uintptr_t origin;
-    int64_t row_mask, pitch, size;
+    int64_t row_mask, pitch, column_mask, size;
 } Place;
 
 /* An instruction, with all that can be worked out before its rows. */
@@ -33,6 +33,9 @@ typedef struct {
     const void **filter_rows;
     char *border_row; /* stands for the rows beyond a constant border */
 
+    int64_t column_mask; /* -1, unless rows are done in chunks, which then all use the same scratch memory */
+    bool streams;        /* stores go past the caches */
+
     int64_t band;
     Range columns;
     Summary summary;
@@ -48,7 +51,8 @@ void strip_begin(Strip *strip, int64_t band, Range columns);
 
 static inline char *place_at(const Place *place, int64_t x, int64_t y)
 {
-    uintptr_t offset = (uintptr_t)((y & place->row_mask) * place->pitch + x * place->size);
+    uintptr_t offset =
+        (uintptr_t)((y & place->row_mask) * place->pitch + (x & place->column_mask) * place->size);
     /* NOLINTNEXTLINE(performance-no-int-to-ptr): the origin lies outside the block, so it is no pointer */
     return (char *)(place->origin + offset);
 }

@@ -1,6 +1,7 @@
 #include "cpu/sweep.h"
 
 #include <omp.h>
+#define TUNE(name, otherwise) (getenv(name) ? atoi(getenv(name)) : (otherwise))
 
 /* Strips start on a summary's segments. Filters and warps read many rows at once, so theirs are narrow. */
 enum { NARROW_STRIP = 2 * SUM_SEGMENT, WIDE_STRIP = 4 * SUM_SEGMENT };
@@ -64,12 +65,47 @@ static void sweep_down(const Sweep *sweep, Strip *strip, const Work *work, Range
         }
 }
 
-static int64_t strip_width_for(const Stage *stage)
+/* With no margins, a row is done a chunk at a time, so that memory is read in long runs. */
+static void sweep_across(const Sweep *sweep, Strip *strip, const Work *work, Range rows)
 {
-    for (int64_t i = 0; i < stage->length; i++)
-        if (stage->code[i].op == OP_WARP || stage->code[i].margin_y > 2)
-            return NARROW_STRIP;
-    return WIDE_STRIP;
+    for (int64_t y = rows.begin; y < rows.end; y++) {
+        Range row =
+            work->culled ? footprint_columns(&work->footprint, strip->columns, y, 0, 0) : strip->columns;
+        for (int64_t x = row.begin; x < row.end; x = (x | strip->column_mask) + 1) {
+            Range chunk = {x, min64((x | strip->column_mask) + 1, row.end)};
+            for (int64_t step = 0; step < sweep->steps.count; step++)
+                strip_step(strip, sweep->steps.items[step], chunk, y);
+        }
+    }
+}
+
+typedef struct {
+    int64_t strip_width, chunk; /* a chunk of 0: rows are done whole */
+    bool streams;
+} Cut;
+
+static Cut cut_for(const Stage *stage, int64_t rows)
+{
+    bool windows = false;
+    bool warps = false;
+    int64_t widest = 1;
+    int64_t stored = 0;
+    for (const Instruction *instruction = stage->code; instruction < stage->code + stage->length;
+         instruction++) {
+        windows = windows || instruction->op == OP_EXTEND;
+        warps = warps || instruction->op == OP_WARP;
+        widest = max64(widest, type_size(instruction->type));
+        stored += instruction->op == OP_STORE ? type_size(instruction->type) : 0;
+    }
+    Cut cut = {.streams = stored * stage->grid.width * rows * stage->grid.bands >= TUNE("NT", 8) << 20};
+    if (warps)
+        cut.strip_width = NARROW_STRIP;
+    else if (windows)
+        cut.strip_width = TUNE("SW", 4096) / widest;
+    else
+        cut = (Cut){1 << 14, TUNE("CH", 2048) / widest, cut.streams};
+    cut.strip_width = min64(cut.strip_width, stage->grid.width);
+    return cut;
 }
 
 /* Enough pieces to balance the threads, but tall enough to outweigh the rows that margins repeat. */
@@ -85,8 +121,9 @@ bool sweep_run(const Cpu *cpu, const Stage *stage, const Work *work, const View 
 {
     Shape grid = stage->grid;
     int64_t rows = range_length(work->rows);
-    int64_t strip_width = min64(strip_width_for(stage), grid.width);
-    Layout layout = layout_plan(stage, strip_width, 0);
+    Cut cut = cut_for(stage, rows);
+    int64_t strip_width = cut.strip_width;
+    Layout layout = layout_plan(stage, cut.chunk ? min64(cut.chunk, strip_width) : strip_width, 0);
     double effort = (double)(grid.width * rows * grid.bands) * (double)stage->length / WORK_FOR_A_THREAD;
     int64_t threads = effort < (double)cpu->threads ? (int64_t)effort + 1 : cpu->threads;
     int64_t across = divide_up(grid.width, strip_width);
@@ -101,8 +138,12 @@ bool sweep_run(const Cpu *cpu, const Stage *stage, const Work *work, const View 
             Strip *strip = &strips[omp_get_thread_num()];
             int64_t x = job % across * strip_width;
             int64_t y = work->rows.begin + job % pieces / across * height;
+            strip->column_mask = cut.chunk - 1;
+            strip->streams = cut.streams;
             strip_begin(strip, job / pieces, (Range){x, min64(x + strip_width, grid.width)});
-            sweep_down(&sweep, strip, work, (Range){y, min64(y + height, work->rows.end)});
+            (cut.chunk ? sweep_across : sweep_down)(&sweep, strip, work,
+                                                    (Range){y, min64(y + height, work->rows.end)});
+            cpu->primitives->end_streams();
             if (summaries) {
 #pragma omp critical(phorus_summary)
                 summary_merge(&summaries[strip->band], &strip->summary);

@@ -43,9 +43,17 @@ int run_for_plane(const Emitter *emitter, const Instruction *instruction)
 
 int32_t emit_declare(Emitter *emitter, int64_t index)
 {
-    bytes_print(emitter->text, "%s v%d[N]; ", type_name(emitter->task->stage->code[index].type),
+    bytes_print(emitter->text, "Wide<%s> v%d[N]; ", type_name(emitter->task->stage->code[index].type),
                 emitter->names_used);
     return emitter->names[index] = emitter->names_used++;
+}
+
+/* Whether a narrow result must be cut to its type. The types of sums and products hold them. */
+static bool may_wrap(const Instruction *instruction)
+{
+    TypeRule rule = op_table[instruction->op].rule;
+    bool grows = rule == RULE_SUM || rule == RULE_DIFFERENCE || rule == RULE_PRODUCT || rule == RULE_NEGATION;
+    return rule == RULE_LEFT_SHIFT || (grows && instruction->type != PH_I16);
 }
 
 static void emit_pixel_operation(Emitter *emitter, int64_t index)
@@ -53,14 +61,17 @@ static void emit_pixel_operation(Emitter *emitter, int64_t index)
     const Stage *stage = emitter->task->stage;
     const Instruction *instruction = &stage->code[index];
     int32_t name = emit_declare(emitter, index);
-    bool real = false;
+    ph_type from = instruction->type;
     bytes_print(emitter->text, "EACH { using Result = %s; ", type_name(instruction->type));
     for (int k = 0; k < 3 && instruction->operand[k] != NONE; k++) {
-        real = type_is_real(stage->code[instruction->operand[k]].type);
+        from = stage->code[instruction->operand[k]].type;
         bytes_print(emitter->text, "auto %c = v%d[i]; ", 'a' + k, emitter->names[instruction->operand[k]]);
     }
-    const OpInfo *info = &op_table[instruction->op];
-    bytes_print(emitter->text, "v%d[i] = Result(%s); }\n", name, real ? info->for_reals : info->for_integers);
+    bool widens = instruction->op == OP_CAST && type_common(from, instruction->type) == instruction->type;
+    const OpInfo *info = &op_table[widens ? OP_COPY : instruction->op];
+    bytes_print(emitter->text, "v%d[i] = %s(%s); }\n", name,
+                may_wrap(instruction) ? "Result" : "Wide<Result>",
+                type_is_real(from) ? info->for_reals : info->for_integers);
 }
 
 static void emit_generator(Emitter *emitter, int64_t index)
@@ -96,10 +107,10 @@ void emit_simple(Emitter *emitter, int64_t index)
                     value);
     } else if (instruction->op == OP_LOAD) {
         size_t plane = emit_plane(emitter, instruction);
-        bytes_print(emitter->text, "load<%d>(v%d, ARGUMENT(Plane, %zu), x, y);\n",
+        bytes_print(emitter->text, "load<%s, %d>(v%d, ARGUMENT(Plane, %zu), x, y);\n", type,
                     run_for_plane(emitter, instruction), emit_declare(emitter, index), plane);
     } else if (instruction->op == OP_STORE) {
-        bytes_print(emitter->text, "store<%d>(v%d, ARGUMENT(Plane, %zu), x, y, live);\n",
+        bytes_print(emitter->text, "store<%s, %d>(v%d, ARGUMENT(Plane, %zu), x, y, live);\n", type,
                     run_for_plane(emitter, instruction), emitter->names[instruction->operand[0]],
                     emit_plane(emitter, instruction));
     } else if (instruction->op == OP_SUMMARY) {
@@ -162,29 +173,29 @@ static void emit_flat(Emitter *emitter)
     const Task *task = emitter->task;
     const Stage *stage = task->stage;
     const int pixels = choose_flat_pixels(emitter);
+    const int64_t across = divide_up(stage->grid.width, 32 * pixels);
+    const int64_t segments = across * range_length(task->work->rows);
+    const uint64_t counts[] = {(uint64_t)segments, (uint64_t)across, UINT64_MAX / (uint64_t)across};
     Bytes body = {0};
     emitter->text = &body;
-    bytes_print(
-        &body,
-        "constexpr int N = %d, RUN = %d, SEGMENT = 32 * N;\n"
-        "const u32 across = (frame.width + SEGMENT - 1) / SEGMENT, stride = gridDim.x * WARPS;\n"
-        "const u32 first = blockIdx.x * WARPS + threadIdx.x / 32;\n"
-        "for (u32 segment = first %% across, row = frame.first_row + first / across; row < "
-        "frame.end_row;) {\n"
-        "int x[N], y[N]; bool live[N];\n"
-        "EACH { x[i] = segment * SEGMENT + (i / RUN * 32 + threadIdx.x %% 32) * RUN + i %% RUN; y[i] = row; "
-        "live[i] = x[i] < frame.width; }\n",
-        pixels, emitter->run);
+    /* A product stands for the division, which would take longer than a short stage. */
+    bytes_print(&body,
+                "constexpr int N = %d, RUN = %d; const u64 *counts = &ARGUMENT(u64, %zu);\n"
+                "for (u32 at = blockIdx.x * WARPS + threadIdx.x / 32; at < u32(counts[0]); at += gridDim.x * "
+                "WARPS) {\n"
+                "const u32 row = __umul64hi(at + 1, counts[2]), segment = at - row * u32(counts[1]);\n"
+                "int x[N], y[N]; bool live[N];\n"
+                "EACH { x[i] = segment * 32 * N + (i / RUN * 32 + threadIdx.x %% 32) * RUN + i %% RUN; "
+                "y[i] = frame.first_row + row; live[i] = x[i] < frame.width; }\n",
+                pixels, emitter->run, emit_argument(emitter, counts, sizeof counts));
     for (int64_t i = 0; i < stage->length; i++)
         emit_simple(emitter, i);
-    bytes_print(&body, "segment += stride %% across; row += stride / across;\n"
-                       "if (segment >= across) { segment -= across; row++; }\n}\n");
+    bytes_print(&body, "}\n");
     Kernel *kernel = emitter->kernel;
-    int64_t segments = divide_up(stage->grid.width, 32 * pixels) * range_length(task->work->rows);
     kernel->threads = 256;
     /* Each block of a summary ends in atomics on one place, so there are few of them. */
     kernel->blocks = min64(divide_up(segments, kernel->threads / 32),
-                           task->multiprocessors * (summary_of(stage) ? TUNE("SB", 8) : TUNE("FB", 1024)));
+                           task->multiprocessors * (summary_of(stage) ? 8 : 1024));
     emit_kernel(emitter, "summary.cuh", &body);
     emitter->text = NULL;
     bytes_free(&body);

@@ -67,7 +67,6 @@ void emit_simple(Emitter *emitter, int64_t index);
 /* Wraps the body of a stage that is not a bank in its kernel, with the start and the end of any summary. */
 void emit_kernel(const Emitter *emitter, const char *header, const Bytes *body);
 
-#define TUNE(name, otherwise) (getenv(name) ? atoi(getenv(name)) : (otherwise))
 void emit_tiled(Emitter *emitter);
 void emit_bank(Emitter *emitter);
 

@@ -85,13 +85,15 @@ static void choose_size(Tiling *tiling, const Use *uses, int64_t limit)
     /* With several blocks on a multiprocessor, one computes while another waits at a barrier. */
     const struct {
         int64_t width, height, blocks;
-    } choices[] = {{TUNE("TW", 128), TUNE("TH", 64), TUNE("TB", 6)}, {64, 64, 2}, {64, 32, 2}, {32, 32, 2},
-                   {SMALLEST_TILE_WIDTH, SMALLEST_TILE_HEIGHT, 2},   {64, 64, 1}, {64, 32, 1}, {32, 32, 1},
-                   {SMALLEST_TILE_WIDTH, SMALLEST_TILE_HEIGHT, 1}};
+    } choices[] = {{128, 64, 10}, {128, 32, 5},
+                   {64, 64, 2},   {64, 32, 2},
+                   {32, 32, 2},   {SMALLEST_TILE_WIDTH, SMALLEST_TILE_HEIGHT, 2},
+                   {64, 64, 1},   {64, 32, 1},
+                   {32, 32, 1},   {SMALLEST_TILE_WIDTH, SMALLEST_TILE_HEIGHT, 1}};
     bool warps = false;
     for (int64_t i = 0; i < tiling->stage->length; i++)
         warps = warps || tiling->stage->code[i].op == OP_WARP;
-    for (int i = warps; i < COUNT_OF(choices); i++) {
+    for (int i = warps ? 2 : 0; i < COUNT_OF(choices); i++) {
         tiling->results = (Tile){.width = choices[i].width, .height = choices[i].height};
         if (place_tiles(tiling, uses, INT64_MAX) <= limit / choices[i].blocks - 1024)
             return;

@@ -81,11 +81,12 @@ static Demand find_needed(const Tiling *tiling, const Instruction *phase)
 static void print_pattern(Tiling *tiling, Demand demand)
 {
     Emitter *emitter = tiling->emitter;
+    enum { LIGHT_CODE = 48 };
     bool patches = demand.warps && !demand.reads_tiles;
-    bool light = demand.code_size <= TUNE("CS", 48);
+    bool light = demand.code_size <= LIGHT_CODE;
     bool down = demand.along_y > demand.along_x;
     tiling->columns = patches || (down && !light) ? 1 : 4;
-    tiling->rows = down ? TUNE("RD", 4) : light ? TUNE("RL", 4) : 1;
+    tiling->rows = down || light ? 4 : 1;
     emitter->run = tiling->columns;
     if (patches)
         bytes_print(emitter->text, "{ using Phase = Patches<");
@@ -178,7 +179,7 @@ void emit_tiled(Emitter *emitter)
                      .tile_of = NEW(int32_t, stage->length),
                      .needed = NEW(bool, stage->length)};
     kernel->shared_bytes = tiling_lay_out(&tiling);
-    kernel->threads = min64(tiling.results.width * tiling.results.height / 4, TUNE("TT", 256));
+    kernel->threads = min64(tiling.results.width * tiling.results.height / 4, 256);
     kernel->blocks = divide_up(stage->grid.width, tiling.results.width) *
                      divide_up(range_length(emitter->task->work->rows), tiling.results.height);
     set_culling(&tiling, (Frame *)kernel->arguments.data);

@@ -1,4 +1,4 @@
-/* The operations that read a tile. See device/windows.cuh. */
+/* The operations that read a tile. See device/windows.cuh and device/elements.cuh. */
 #include "gpu/tiling.h"
 
 #include <inttypes.h>
@@ -118,8 +118,9 @@ static void emit_over_element(const Tiling *tiling, const Instruction *instructi
     if (op == OP_RANK && element_median_side(element))
         bytes_print(emitter->text, "median<%d>(v%d, window", element_median_side(element), name);
     else if (op == OP_RANK)
-        bytes_print(emitter->text, "rank<%d>(v%d, window, members, ARGUMENT(f64, %zu)", element->skips_nodata,
-                    name, emit_argument(emitter, &element->percent, sizeof element->percent));
+        bytes_print(emitter->text, "rank<%s, %d>(v%d, window, members, ARGUMENT(f64, %zu)",
+                    type_name(instruction->type), element->skips_nodata, name,
+                    emit_argument(emitter, &element->percent, sizeof element->percent));
     else if (op == OP_WINDOW_VARIANCE)
         bytes_print(emitter->text, "variance<%d>(v%d, window, members", element->skips_nodata, name);
     else

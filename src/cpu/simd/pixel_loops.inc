@@ -1,5 +1,4 @@
-/* The pixel operations on rows of one type. The includer defines T, IS_REAL, LOWEST, HIGHEST, and the names
- * PIXEL_ROW and CAST_ROW. */
+/* The pixel operations on rows of one type. */
 
 #define REAL(function) _Generic((T)0, float : function##f, default : function)
 
@@ -13,22 +12,38 @@
     }
 
 #if IS_REAL
-#define TO_INTEGER(Result, lowest, highest)        \
-    EACH(Result, 0,                                \
-         a >= (T)(highest) ? (highest)             \
-         : a > (T)(lowest) ? (Result)REAL(rint)(a) \
-         : a == a          ? (lowest)              \
-                           : 0)
+/* Where T holds the whole range, adding 1.5 times a large power of two rounds, and leaves the integer in the
+ * low bits. */
+INLINE int32_t NAMED(round_small)(T a, T lowest, T highest)
+{
+    a = lowest < 0 && a != a ? 0 : a;
+    a = a > lowest ? a : lowest;
+    a = (a < highest ? a : highest) + (T)(sizeof a == 4 ? 0x1.8p23 : 0x1.8p52);
+    __typeof__(_Generic(a, float : (int32_t)0, default : (int64_t)0)) bits = 0;
+    memcpy(&bits, &a, sizeof bits);
+    return (int32_t)bits;
+}
+
+#define TO_INTEGER(Result, lowest, highest)                               \
+    if (sizeof(Result) < sizeof(T)) {                                     \
+        EACH(Result, 0, NAMED(round_small)(a, (T)(lowest), (T)(highest))) \
+    } else {                                                              \
+        EACH(Result, 0,                                                   \
+             a >= (T)(highest) ? (highest)                                \
+             : a > (T)(lowest) ? (Result)REAL(rint)(a)                    \
+             : a == a          ? (lowest)                                 \
+                               : 0)                                                \
+    }
 #else
 #define TO_INTEGER(Result, lowest, highest)                                       \
     {                                                                             \
         const T low = (long double)(lowest) > LOWEST ? (T)(lowest) : LOWEST;      \
         const T high = (long double)(highest) < HIGHEST ? (T)(highest) : HIGHEST; \
-        EACH(Result, 0, a<low ? low : a> high ? high : a)                         \
+        EACH(Result, (a < low ? low : a), (b > high ? high : b))                  \
     }
 #endif
 
-static void CAST_ROW(ph_type type, void *out, const T *first, int64_t count)
+static void NAMED(cast_row)(ph_type type, void *out, const T *first, int64_t count)
 {
     /* clang-format off */
     switch (type) {
@@ -65,7 +80,7 @@ static void CAST_ROW(ph_type type, void *out, const T *first, int64_t count)
 #define EXPRESSION(for_integers, for_reals) ((void)a, for_integers)
 #endif
 
-static void PIXEL_ROW(const PixelRow *row)
+void AT_LEVEL(NAMED(pixel_row))(const PixelRow *row)
 {
     void *out = row->out;
     const T *first = row->operand[0];
@@ -88,18 +103,12 @@ static void PIXEL_ROW(const PixelRow *row)
         break;
     }
     case OP_CAST:
-        CAST_ROW(row->result_type, out, first, count);
+        NAMED(cast_row)(row->result_type, out, first, count);
         break;
     default:
         AT_LEVEL(maths_row)(row);
     }
 }
 
-#undef T
-#undef IS_REAL
-#undef LOWEST
-#undef HIGHEST
-#undef PIXEL_ROW
-#undef CAST_ROW
 #undef TO_INTEGER
 #undef EXPRESSION

@@ -5,7 +5,6 @@
 #define FMA floats_fma
 #define CONVOLVE_BLOCK convolve_block_f32
 #define CONVOLVE_ROW convolve_row_f32
-#define STORE_ROW store_row_f32
 #include "cpu/simd/real_loops.inc"
 
 #define T double
@@ -13,7 +12,6 @@
 #define FMA doubles_fma
 #define CONVOLVE_BLOCK convolve_block_f64
 #define CONVOLVE_ROW convolve_row_f64
-#define STORE_ROW store_row_f64
 #include "cpu/simd/real_loops.inc"
 
 static void convolve_row(ph_type type, const FilterRow *row)
@@ -22,14 +20,4 @@ static void convolve_row(ph_type type, const FilterRow *row)
         convolve_row_f32(row);
     else
         convolve_row_f64(row);
-}
-
-static void store_row(ph_type type, void *out, const void *in, int64_t count)
-{
-    if (type == PH_F32)
-        store_row_f32(out, in, count);
-    else if (type == PH_F64)
-        store_row_f64(out, in, count);
-    else
-        memcpy(out, in, (size_t)(count * type_size(type)));
 }

@@ -43,15 +43,8 @@ static void CONVOLVE_ROW(const FilterRow *row)
         CONVOLVE_BLOCK(row, x, 1, 4);
 }
 
-static void STORE_ROW(T *restrict out, const T *restrict in, int64_t count)
-{
-    for (int64_t x = 0; x < count; x++)
-        out[x] = in[x] == in[x] ? in[x] : NAN;
-}
-
 #undef T
 #undef Vector
 #undef FMA
 #undef CONVOLVE_BLOCK
 #undef CONVOLVE_ROW
-#undef STORE_ROW

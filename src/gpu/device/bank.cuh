@@ -2,6 +2,7 @@
 // follow run on the results while they are in registers. Values that a later filter's operations need wait
 // in slots, where each thread has its own entries.
 #include "fft.cuh"
+#include "runs.cuh"
 
 enum {
     ROWS = (STEP + 3) / 4, // of results, for each thread and tile

@@ -38,20 +38,23 @@ template <class A, class B> struct Choice<false, A, B> {
     using Type = B;
 };
 
-template <class To, class From> INLINE To convert(From a)
+// Narrow integers are held as int, since arithmetic on parts of registers takes more instructions.
+template <class T> using Wide = decltype(T() + 0);
+
+template <class To, class From> INLINE Wide<To> convert(From a)
 {
     if constexpr (is_real<To>)
         return To(a);
     else if constexpr (is_real<From> && sizeof(From) == 4 &&
                        sizeof(To) < 4) // the conversion turns NaN into 0
-        return To(min(max(__float2int_rn(a), int(lowest<To>)), int(highest<To>)));
+        return min(max(__float2int_rn(a), int(lowest<To>)), int(highest<To>));
     else if constexpr (is_real<From>)
         return a >= From(highest<To>) ? highest<To>
                : a > From(lowest<To>) ? To(rint(a))
                : a == a               ? lowest<To>
                                       : To(0);
     else if constexpr (sizeof(To) < 4 && (sizeof(From) < 4 || (sizeof(From) == 4 && is_signed<From>)))
-        return To(min(max(int(a), int(lowest<To>)), int(highest<To>)));
+        return min(max(int(a), int(lowest<To>)), int(highest<To>));
     else if (is_signed<From> && i64(a) < 0)
         return i64(a) < i64(lowest<To>) ? lowest<To> : To(a);
     else
@@ -96,82 +99,6 @@ template <class T> INLINE T canonical(T a)
 template <class T> INLINE T *pixel(const Plane &plane, int x, int y)
 {
     return (T *)(plane.origin + y * plane.pitch) + x;
-}
-
-// What one access of that many bytes moves.
-template <int BYTES> struct Access;
-template <> struct Access<1> {
-    using Word = u8;
-};
-template <> struct Access<2> {
-    using Word = u16;
-};
-template <> struct Access<4> {
-    using Word = u32;
-};
-template <> struct Access<8> {
-    using Word = u64;
-};
-template <> struct Access<16> {
-    using Word = uint4;
-};
-template <class T, int COUNT> using Word = typename Access<sizeof(T) * COUNT>::Word;
-
-// How many pixels of a run fit one access.
-template <class T, int RUN> constexpr int piece = RUN * sizeof(T) <= 16 ? RUN : 16 / sizeof(T);
-
-template <class To, class From> INLINE To bits_at(const From *from)
-{
-    To to;
-    memcpy(&to, from, sizeof to);
-    return to;
-}
-
-// The pixels come in runs of RUN side by side, each aligned. A thread may be given pixels beyond the plane.
-// Its results there are thrown away.
-template <int RUN, class T, int N>
-INLINE void load(T (&values)[N], const Plane &plane, const int (&x)[N], const int (&y)[N])
-{
-    constexpr int count = piece<T, RUN>;
-    UNROLL
-    for (int i = 0; i < N; i += count) {
-        auto word =
-            __ldg((const Word<T, count> *)pixel<T>(plane, min(max(x[i], 0), (plane.width - 1) & -count),
-                                                   min(max(y[i], plane.first_row), plane.end_row - 1)));
-        memcpy(&values[i], &word, sizeof word);
-    }
-}
-
-// Predicated by hand: as branches, a few dozen stores take the compiler minutes.
-template <class Bits> INLINE void store_if(bool live, void *to, Bits bits)
-{
-#define STORE(type, registers, ...)                                                             \
-    asm volatile("{ .reg .pred p; setp.ne.s32 p, %1, 0; @p st.global." type " [%0], " registers \
-                 "; }" ::"l"(to),                                                               \
-                 "r"(int(live)), __VA_ARGS__)
-    if constexpr (sizeof bits == 1)
-        STORE("b8", "%2", "r"(int(bits)));
-    else if constexpr (sizeof bits == 2)
-        STORE("b16", "%2", "h"(bits));
-    else if constexpr (sizeof bits == 4)
-        STORE("b32", "%2", "r"(bits));
-    else if constexpr (sizeof bits == 8)
-        STORE("b64", "%2", "l"(bits));
-    else
-        STORE("v4.b32", "{%2, %3, %4, %5}", "r"(bits.x), "r"(bits.y), "r"(bits.z), "r"(bits.w));
-}
-
-// A run that starts within a row may end in its padding.
-template <int RUN, class T, int N>
-INLINE void store(const T (&values)[N], const Plane &plane, const int (&x)[N], const int (&y)[N],
-                  const bool (&live)[N])
-{
-    constexpr int count = piece<T, RUN>;
-    T stored[N];
-    EACH stored[i] = canonical(values[i]);
-    UNROLL
-    for (int i = 0; i < N; i += count)
-        store_if(live[i], pixel<T>(plane, x[i], y[i]), bits_at<Word<T, count>>(&stored[i]));
 }
 
 __device__ __noinline__ int fold_far(int at, int length, int border)

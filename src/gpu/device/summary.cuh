@@ -1,6 +1,6 @@
 // Summaries of the values that a stage computes.
 #pragma once
-#include "common.cuh"
+#include "runs.cuh"
 
 enum { WARPS = 8, LIMBS = 68 }; // the most warps in a block
 
@@ -83,11 +83,10 @@ template <class T> struct RealSummariser {
 
 // Pixels may come in any order. There is no nodata, so the count is that of the frame.
 template <class T> struct IntegerSummariser {
-    using Whole = decltype(T() + 0);
     i64 sum = 0;
-    Whole low = highest<T>, high = lowest<T>;
+    Wide<T> low = highest<T>, high = lowest<T>;
 
-    template <int N> INLINE void add(const T (&values)[N], const bool (&live)[N])
+    template <int N> INLINE void add(const Wide<T> (&values)[N], const bool (&live)[N])
     {
         using Part = typename Choice<(sizeof(T) < 4), int, i64>::Type;
         Part part = 0;
@@ -95,15 +94,15 @@ template <class T> struct IntegerSummariser {
             EACH
             {
                 part += values[i];
-                low = min(low, Whole(values[i]));
-                high = max(high, Whole(values[i]));
+                low = min(low, values[i]);
+                high = max(high, values[i]);
             }
         } else {
             EACH if (live[i])
             {
                 part += values[i];
-                low = min(low, Whole(values[i]));
-                high = max(high, Whole(values[i]));
+                low = min(low, values[i]);
+                high = max(high, values[i]);
             }
         }
         sum += part;
@@ -122,7 +121,7 @@ template <class T> struct IntegerSummariser {
     INLINE void finish(const Frame &frame)
     {
         __shared__ i64 sums[WARPS];
-        __shared__ Whole lows[WARPS], highs[WARPS];
+        __shared__ Wide<T> lows[WARPS], highs[WARPS];
         const int warp = threadIdx.x / 32;
         merge_lanes(32);
         if (threadIdx.x % 32 == 0)

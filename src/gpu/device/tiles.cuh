@@ -1,8 +1,8 @@
 // Stages with filters or warps. A block computes one tile, and keeps the images that filters read, with
 // their margins, in shared memory.
+#include "elements.cuh"
 #include "summary.cuh"
 #include "warp.cuh"
-#include "windows.cuh"
 
 // Each thread takes COLUMNS x ROWS pixels, whose windows share their reads. The width is a multiple of 4. The
 // last rows of blocks may overlap, and are then computed twice.
@@ -37,12 +37,12 @@ template <int WIDTH, int HEIGHT> struct Patches {
 };
 
 template <int RUN, int WIDTH, class T, int N>
-INLINE void write_tile(T *tile, const T (&values)[N], const int (&column)[N], const int (&row)[N])
+INLINE void write_tile(T *tile, const Wide<T> (&values)[N], const int (&column)[N], const int (&row)[N])
 {
     constexpr int count = piece<T, RUN>;
     UNROLL
     for (int i = 0; i < N; i += count)
-        *(Word<T, count> *)&tile[row[i] * WIDTH + column[i]] = bits_at<Word<T, count>>(&values[i]);
+        *(Word<T, count> *)&tile[row[i] * WIDTH + column[i]] = pack<T, count>(&values[i]);
 }
 
 // Copies a plane, continued by its border, to a tile whose corner is at (x0, y0). Runs are as in load.
