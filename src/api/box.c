@@ -29,8 +29,10 @@ static Value sum_over(const Value *value, const Window *window)
         terms.bounds = bounds_hull(terms.bounds, (Bounds){window->border_value, window->border_value, true});
     Value area = number_value(PH_I64, area_of(window));
     Promotion total = promote(RULE_PRODUCT, &terms, &area);
-    return (Value){.pixels = window_apply(OP_WINDOW_SUM, record_cast(value->pixels, total.type), window),
-                   .bounds = total.bounds};
+    bool fits_u16 = total.type == PH_I32 && total.bounds.lowest >= 0 && total.bounds.highest <= UINT16_MAX;
+    Node *sum =
+        window_apply(OP_WINDOW_SUM, record_cast(value->pixels, fits_u16 ? PH_U16 : total.type), window);
+    return (Value){.pixels = record_cast(sum, total.type), .bounds = total.bounds};
 }
 
 /* The pixels that count, with 0 in place of the others, and how many of them each window has. */
@@ -158,6 +160,8 @@ static ph_image box(const char *name, BoxFigure figure, ph_image image, int64_t 
                     "a box is always added up directly: its method cannot be %d", (int)options.method))
         return call_failure();
     Value result = box_figure(figure, value, &window, options.skip_nodata);
+    if (value_is_whole(value, options.border, options.border_value))
+        result.free_of_nodata = result.pixels->serial;
     result.metadata = (Metadata){value->metadata.place, value->metadata.bands, false};
     return call_result(result);
 }

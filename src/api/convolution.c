@@ -110,17 +110,27 @@ static bool check_kernel(const Kernel *kernel, ph_type type, const ph_filter_opt
                       "the FFT method takes f32 results and kernels of up to 113 x 113, without skip_nodata");
 }
 
-Node *convolution_apply(const Value *value, Convolution convolution, const ph_filter_options *given)
+/* Whether integers, which are below 2^24 in f32, could not overflow in it. */
+static bool is_tame(const Convolution *convolution)
+{
+    for (const Kernel *pass = convolution->passes; pass < convolution->passes + convolution->count; pass++)
+        for (int64_t i = 0; i < pass->width * pass->height; i++)
+            if (fabs(pass->weights[i]) > 0x1p20)
+                return false;
+    return !convolution->options.skip_nodata;
+}
+
+Value convolution_apply(const Value *value, Convolution convolution, const ph_filter_options *given)
 {
     const ph_filter_options *options = &convolution.options;
     if (!call_options(&convolution.options, sizeof *options, given) || !call_border(options->border) ||
         !call_check((unsigned)options->method <= PH_FILTER_FFT, "%d is not a filter method",
                     (int)options->method))
-        return NULL;
+        return (Value){0};
     ph_type type = real_type_of(value);
     for (int i = 0; i < convolution.count; i++)
         if (!check_kernel(&convolution.passes[i], type, options))
-            return NULL;
+            return (Value){0};
     Node *image = value_as_real(value, type);
     if (options->skip_nodata) {
         double total = total_weight(&convolution.passes[0]) *
@@ -130,5 +140,8 @@ Node *convolution_apply(const Value *value, Convolution convolution, const ph_fi
     } else {
         image = apply_passes(image, options->border_value, &convolution);
     }
-    return image;
+    bool whole = value_is_whole(value, options->border, options->border_value) && is_tame(&convolution);
+    return (Value){.pixels = image,
+                   .metadata = {value->metadata.place, value->metadata.bands, false},
+                   .free_of_nodata = whole ? image->serial : 0};
 }

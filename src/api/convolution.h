@@ -13,7 +13,7 @@ typedef struct {
     ph_filter_options options;
 } Convolution;
 
-/* The options are read from `given`. The node is borrowed; NULL if the call has failed. */
-Node *convolution_apply(const Value *value, Convolution convolution, const ph_filter_options *given);
+/* The options are read from `given`. The value is borrowed, and empty if the call has failed. */
+Value convolution_apply(const Value *value, Convolution convolution, const ph_filter_options *given);
 
 #endif

@@ -5,18 +5,9 @@
 #include <math.h>
 #include <phorus/filter.h>
 
-/* `pixels` is NULL if the call has failed. */
-static ph_image filter_result(const Value *input, Node *pixels)
-{
-    if (!pixels)
-        return call_failure();
-    return call_result(
-        (Value){.pixels = pixels, .metadata = {input->metadata.place, input->metadata.bands, false}});
-}
-
 static ph_image convolve(const Value *value, Convolution convolution, const ph_filter_options *options)
 {
-    return filter_result(value, value ? convolution_apply(value, convolution, options) : NULL);
+    return value ? call_result(convolution_apply(value, convolution, options)) : call_failure();
 }
 
 ph_image ph_convolve_with(ph_image image, const double *weights, int64_t width, int64_t height,
@@ -134,12 +125,14 @@ static ph_image differences(const char *name, ph_image image, const double *firs
         return call_failure();
     options.size = sizeof options;
     options.correlate = true;
-    Node *result = convolution_apply(value, (Convolution){.passes = {{first, 3, 3}}, .count = 1}, &options);
-    if (result && second)
-        result = record_pixel(
-            OP_HYPOT, result,
-            convolution_apply(value, (Convolution){.passes = {{second, 3, 3}}, .count = 1}, &options), NULL);
-    return filter_result(value, result);
+    Value result = convolution_apply(value, (Convolution){.passes = {{first, 3, 3}}, .count = 1}, &options);
+    if (result.pixels && second) {
+        Value other =
+            convolution_apply(value, (Convolution){.passes = {{second, 3, 3}}, .count = 1}, &options);
+        result.pixels = record_pixel(OP_HYPOT, result.pixels, other.pixels, NULL);
+        result.free_of_nodata = result.free_of_nodata ? result.pixels->serial : 0;
+    }
+    return call_result(result);
 }
 
 ph_image ph_sobel_x_with(ph_image image, const ph_filter_options *options)

@@ -31,10 +31,18 @@ Node *value_validity(const Value *value)
     Node *pixels = value->pixels;
     if (!type_is_real(pixels->shape.type))
         return value->valid;
+    if (value->free_of_nodata == pixels->serial)
+        return NULL;
     Node *valid = record_pixel(OP_EQ, pixels, pixels, NULL);
     bool always = valid->op == OP_CONSTANT && valid->parameter_bytes == sizeof(Scalar) &&
                   ((const Scalar *)valid->parameters)->u8;
     return always ? NULL : valid;
+}
+
+bool value_is_whole(const Value *value, ph_border border, double border_value)
+{
+    return !type_is_real(value->pixels->shape.type) && !value->valid &&
+           (border != PH_BORDER_CONSTANT || fabs(border_value) <= 0x1p24);
 }
 
 Node *both_valid(Node *a, Node *b)

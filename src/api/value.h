@@ -19,6 +19,9 @@ typedef struct {
     Metadata metadata;
     Bounds bounds; /* of an integer image */
     bool weak;     /* a number, whose type gives way to an image's */
+    /* The serial of `pixels` if they are real but cannot be NaN, as a blur of integers. A copy of the value
+     * with other pixels does not inherit that. */
+    uint64_t free_of_nodata;
     Node *summary; /* once a reduction has been asked for */
 } Value;
 
@@ -32,6 +35,9 @@ Node *value_as_real(const Value *value, ph_type type);
 
 /* A mask in the form of `valid`, for any type. */
 Node *value_validity(const Value *value);
+
+/* Whether it is an integer image with no mask, and stays free of nodata under a filter with that border. */
+bool value_is_whole(const Value *value, ph_border border, double border_value);
 
 /* Either may be NULL. */
 Node *both_valid(Node *a, Node *b);

@@ -27,7 +27,7 @@ typedef enum {
     OP_RANK,
     OP_FFT_CONVOLVE, /* a Filter */
     OP_WARP,         /* a Warp */
-    OP_SUMMARY,      /* count, sum, minimum and maximum of a real image, or of integers of up to 32 bits */
+    OP_SUMMARY,      /* count, sum and extremes of reals, or of integers of up to 32 bits and any mask */
 
     /* Only in graphs. */
     OP_STORED,

@@ -61,8 +61,8 @@ typedef struct {
 
     void (*warp)(void *out, const View *source, int64_t band, const Warp *warp, Range columns, int64_t y);
 
-    /* The row must start on a segment. */
-    void (*summarise)(ph_type type, Summary *summary, const void *in, int64_t count);
+    /* The row must start on a segment. The mask is for integers, and may be NULL. */
+    void (*summarise)(ph_type type, Summary *summary, const void *in, const uint8_t *mask, int64_t count);
 
     /* From two FFT_SIZE x FFT_SIZE planes. If `real` is set, the spectrum's imaginary half is left out. */
     void (*fft_forward)(Spectrum *out, const float *re, const float *im, bool real, FftScratch *scratch);

@@ -156,15 +156,24 @@ static void apply_window(Strip *strip, int64_t index, Range columns, int64_t y)
                 inside < 0 ? strip->border_row : place_at(&source, columns.begin - filter->left, inside);
         }
     }
-    FilterRow row = {{filter}, {strip_at(strip, index, columns.begin, y)}, rows, range_length(columns)};
-    if (strip->layout->rings[index].runs_next) {
-        row.filter[1] = stage_parameters(strip->stage, instruction + 1);
-        row.out[1] = strip_at(strip, index + 1, columns.begin, y);
+    const bool paired = strip->layout->rings[index].runs_next;
+    const int64_t run =
+        strip->ahead < strip->ahead_end ? strip->run_bytes / source.size : range_length(columns);
+    for (int64_t x = columns.begin; x < columns.end;) {
+        int64_t count = columns.end - x < run + run / 2 ? columns.end - x : run;
+        FilterRow row = {{filter, paired ? stage_parameters(strip->stage, instruction + 1) : NULL},
+                         {strip_at(strip, index, x, y), strip_at(strip, index + paired, x, y)},
+                         rows,
+                         count};
+        strip_fetch_ahead(strip);
+        if (instruction->op == OP_CONVOLVE)
+            strip->primitives->convolve(instruction->type, &row);
+        else
+            strip->primitives->window(instruction->op, instruction->type, &row);
+        x += count;
+        for (int32_t j = 0; x < columns.end && j < filter->height; j++)
+            rows[j] = (const char *)rows[j] + count * source.size;
     }
-    if (instruction->op == OP_CONVOLVE)
-        strip->primitives->convolve(instruction->type, &row);
-    else
-        strip->primitives->window(instruction->op, instruction->type, &row);
 }
 
 void strip_step_other(Strip *strip, int64_t index, Range columns, int64_t y)
@@ -193,7 +202,11 @@ void strip_step_other(Strip *strip, int64_t index, Range columns, int64_t y)
         strip->primitives->warp(out, &strip->buffers[instruction->buffer], band, parameters, columns, y);
         break;
     case OP_SUMMARY:
-        strip->primitives->summarise(instruction->type, &strip->summary, in, range_length(columns));
+        strip->primitives->summarise(instruction->type, &strip->summary, in,
+                                     instruction->operand[1] == NONE
+                                         ? NULL
+                                         : (const uint8_t *)place_at(&action->operand[1], columns.begin, y),
+                                     range_length(columns));
         break;
     case OP_STORE:
         (strip->streams ? strip->primitives->stream : strip->primitives->store)(instruction->type, out, in,

@@ -45,11 +45,29 @@ static Sweep plan_sweep(const Strip *strip)
     return sweep;
 }
 
+/* Windows work from the caches, so meanwhile the next row of the stage's first input is fetched. */
+static void aim_ahead(Strip *strip, int64_t result_row)
+{
+    const Instruction *first = strip->stage->code;
+    if (!strip->lines || (first->op != OP_LOAD && first->op != OP_EXTEND))
+        return;
+    const View *buffer = &strip->buffers[first->buffer];
+    int64_t y = result_row + first->margin_y + 1;
+    if (y < buffer->rows.begin || y >= buffer->rows.end)
+        return;
+    Range columns = range_meet(range_grow(strip->columns, first->margin_x), (Range){0, buffer->shape.width});
+    const char *row = view_row(buffer, instruction_band(first, strip->band), y);
+    strip->ahead = row + columns.begin * strip->actions->out.size;
+    strip->ahead_end = row + columns.end * strip->actions->out.size;
+}
+
 /* Each value runs ahead of the results by its margin, so the rows that a filter reads are always there. */
 static void sweep_down(const Sweep *sweep, Strip *strip, const Work *work, Range rows)
 {
     Shape grid = strip->stage->grid;
-    for (int64_t result_row = rows.begin - 2 * strip->layout->margin_y; result_row < rows.end; result_row++)
+    for (int64_t result_row = rows.begin - 2 * strip->layout->margin_y; result_row < rows.end; result_row++) {
+        if (!work->culled)
+            aim_ahead(strip, result_row);
         for (const Phase *phase = sweep->phases.items; phase < sweep->phases.items + sweep->phases.count;
              phase++) {
             int64_t y = result_row + phase->margin_y;
@@ -63,6 +81,7 @@ static void sweep_down(const Sweep *sweep, Strip *strip, const Work *work, Range
             for (int64_t step = phase->steps.begin; !range_empty(columns) && step < phase->steps.end; step++)
                 strip_step(strip, sweep->steps.items[step], columns, y);
         }
+    }
 }
 
 /* With no margins, a row is done a chunk at a time, so that memory is read in long runs. */
@@ -139,6 +158,8 @@ bool sweep_run(const Cpu *cpu, const Stage *stage, const Work *work, const View 
             int64_t x = job % across * strip_width;
             int64_t y = work->rows.begin + job % pieces / across * height;
             strip->column_mask = cut.chunk - 1;
+            strip->run_bytes = TUNE("RB", 1536);
+            strip->lines = TUNE("PL", 16);
             strip->streams = cut.streams;
             strip_begin(strip, job / pieces, (Range){x, min64(x + strip_width, grid.width)});
             (cut.chunk ? sweep_across : sweep_down)(&sweep, strip, work,

@@ -114,6 +114,9 @@ void emit_simple(Emitter *emitter, int64_t index)
                     run_for_plane(emitter, instruction), emitter->names[instruction->operand[0]],
                     emit_plane(emitter, instruction));
     } else if (instruction->op == OP_SUMMARY) {
+        if (instruction->operand[1] != NONE)
+            bytes_print(emitter->text, "EACH live[i] = live[i] && v%d[i];\n",
+                        emitter->names[instruction->operand[1]]);
         bytes_print(emitter->text, "summariser.add(v%d, live);\n", emitter->names[instruction->operand[0]]);
     } else if (instruction->op == OP_GENERATE) {
         emit_generator(emitter, index);

@@ -69,7 +69,7 @@ static Demand find_needed(const Tiling *tiling, const Instruction *phase)
             demand.reads_tiles = true;
         } else {
             demand.warps = demand.warps || (instruction->op == OP_WARP &&
-                              !warp_copies_rows(stage_parameters(tiling->stage, instruction)));
+                                            !warp_copies_rows(stage_parameters(tiling->stage, instruction)));
             for (int k = 0; k < 3 && instruction->operand[k] != NONE; k++)
                 tiling->needed[instruction->operand[k]] = true;
         }

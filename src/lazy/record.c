@@ -3,6 +3,8 @@
 #include "cpu/cpu.h"
 #include "lazy/file_source.h"
 
+#include <math.h>
+
 typedef struct {
     int32_t reduction, per_band;
 } Statistic;
@@ -191,13 +193,24 @@ Node *record_element(Op op, Node *image, const Element *element)
                        sizeof *element + (size_t)element->count * sizeof(Member));
 }
 
+static bool is_nodata(const Node *node)
+{
+    Scalar value = node->op == OP_CONSTANT && node->shape.bands == 1 ? constant_value(node, 0) : (Scalar){0};
+    return node->shape.type == PH_F32 ? isnan(value.f32) : isnan(value.f64);
+}
+
+/* Integers that were converted exactly have the same summary, and can be added in any order. Their mask, if
+ * they have one, becomes a second operand. */
 Node *record_summary(Node *image)
 {
-    /* Integers that were converted exactly have the same summary, and can be added in any order. */
-    ph_type from = image->op == OP_CAST ? image->input[0]->shape.type : PH_F64;
-    if (!type_is_real(from) && type_size(from) <= type_size(image->shape.type) / 2)
-        image = image->input[0];
-    return node_record(OP_SUMMARY, image->shape, (Node *[3]){record_storable(image)}, NULL, 0);
+    bool masked = image->op == OP_SELECT && is_nodata(image->input[2]);
+    const Node *real = masked ? image->input[1] : image;
+    ph_type from = real->op == OP_CAST ? real->input[0]->shape.type : PH_F64;
+    if (type_is_real(from) || type_size(from) > type_size(image->shape.type) / 2 || real->uniform ||
+        !shape_same_grid(real->shape, image->shape))
+        return node_record(OP_SUMMARY, image->shape, (Node *[3]){record_storable(image)}, NULL, 0);
+    return node_record(OP_SUMMARY, real->input[0]->shape,
+                       (Node *[3]){real->input[0], masked ? image->input[0] : NULL}, NULL, 0);
 }
 
 Node *record_statistic(Node *summary, ph_reduction reduction, bool per_band)

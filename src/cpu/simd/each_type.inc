@@ -1,6 +1,10 @@
 /* Includes the file that LOOPS_FILE names once for each pixel type, with T, the unsigned Bits of its size,
  * IS_REAL and NAMED defined. BY_TYPE(name) is then the table of one of its functions. */
 
+/* For integers. */
+#define LOWEST ((T)-1 > 0 ? 0 : (T)((Bits)1 << (8 * sizeof(T) - 1)))
+#define HIGHEST ((T)~LOWEST)
+
 #define T uint8_t
 #define Bits uint8_t
 #define IS_REAL 0

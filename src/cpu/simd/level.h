@@ -18,7 +18,8 @@ void AT_LEVEL(generate_row)(void *out, const Generator *generator, int64_t band,
 void AT_LEVEL(window_row)(Op op, ph_type type, const FilterRow *row);
 void AT_LEVEL(warp_row)(void *out, const View *view, int64_t band, const Warp *warp, Range columns,
                         int64_t y);
-void AT_LEVEL(summarise_row)(ph_type type, Summary *summary, const void *in, int64_t count);
+void AT_LEVEL(summarise_row)(ph_type type, Summary *summary, const void *in, const uint8_t *mask,
+                             int64_t count);
 void AT_LEVEL(store_row)(ph_type type, void *out, const void *in, int64_t count);
 void AT_LEVEL(stream_row)(ph_type type, void *out, const void *in, int64_t count);
 void AT_LEVEL(end_streams)(void);

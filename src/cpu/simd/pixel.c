@@ -3,8 +3,41 @@
 #include "cpu/simd/level.h"
 #include "cpu/simd/vector.h"
 
-#define LOWEST ((T)-1 > 0 ? 0 : (T)((Bits)1 << (8 * sizeof(T) - 1)))
-#define HIGHEST ((T)~LOWEST)
+/* Returns how many it did. Compilers do not find the packs that saturate. NaN becomes the lowest i32, and so
+ * 0. */
+INLINE int64_t floats_to_bytes(uint8_t *out, const float *in, int64_t count)
+{
+    int64_t x = 0;
+#if VECTOR_BYTES > 16
+    for (; x + 32 <= count; x += 32) {
+        __m256i whole[4];
+        UNROLL
+        for (int k = 0; k < 4; k++)
+            whole[k] =
+                _mm256_cvtps_epi32(_mm256_min_ps(_mm256_set1_ps(UINT8_MAX), _mm256_loadu_ps(in + x + 8 * k)));
+        __m256i bytes = _mm256_packus_epi16(_mm256_packs_epi32(whole[0], whole[1]),
+                                            _mm256_packs_epi32(whole[2], whole[3]));
+        _mm256_storeu_si256((void *)(out + x),
+                            _mm256_permutevar8x32_epi32(bytes, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7)));
+    }
+#else
+    (void)out, (void)in, (void)count;
+#endif
+    return x;
+}
+
+/* Likewise: compilers widen in two steps. */
+INLINE int64_t bytes_to_floats(float *out, const uint8_t *in, int64_t count)
+{
+    int64_t x = 0;
+#if VECTOR_BYTES == 32
+    _Pragma("GCC unroll 4") for (; x + 8 <= count; x += 8) _mm256_storeu_ps(
+        out + x, _mm256_cvtepi32_ps(_mm256_cvtepu8_epi32(_mm_loadl_epi64((const void *)(in + x)))));
+#else
+    (void)out, (void)in, (void)count;
+#endif
+    return x;
+}
 
 #define LOOPS_FILE "cpu/simd/pixel_loops.inc"
 #include "cpu/simd/each_type.inc"

@@ -45,6 +45,14 @@ INLINE int32_t NAMED(round_small)(T a, T lowest, T highest)
 
 static void NAMED(cast_row)(ph_type type, void *out, const T *first, int64_t count)
 {
+    int64_t done = 0;
+    if (IS_REAL && sizeof(T) == 4 && type == PH_U8)
+        done = floats_to_bytes(out, (const float *)first, count);
+    if (_Generic(*first, uint8_t : true, default : false) && type == PH_F32)
+        done = bytes_to_floats(out, (const uint8_t *)first, count);
+    out = (char *)out + done * (type == PH_F32 ? 4 : 1);
+    first += done;
+    count -= done;
     /* clang-format off */
     switch (type) {
     case PH_U8:  TO_INTEGER(uint8_t, 0, UINT8_MAX) break;

@@ -5,8 +5,10 @@
 #define LOOPS_FILE "cpu/simd/summary_loops.inc"
 #include "cpu/simd/each_type.inc"
 
-void AT_LEVEL(summarise_row)(ph_type type, Summary *summary, const void *in, int64_t count)
+void AT_LEVEL(summarise_row)(ph_type type, Summary *summary, const void *in, const uint8_t *mask,
+                             int64_t count)
 {
-    static void (*const loops[])(Summary * summary, const void *in, int64_t count) = BY_TYPE(summarise);
-    loops[type](summary, in, count);
+    static void (*const loops[])(Summary * summary, const void *in, const uint8_t *mask, int64_t count) =
+        BY_TYPE(summarise);
+    loops[type](summary, in, mask, count);
 }

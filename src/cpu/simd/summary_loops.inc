@@ -2,7 +2,8 @@
 
 #if IS_REAL
 
-static void NAMED(summarise_segment)(Summary *summary, const T *restrict in)
+/* Without `nodata` it is quicker, but adds nothing and returns false if the sum is NaN. */
+INLINE bool NAMED(try_segment)(Summary *summary, const T *restrict in, const bool nodata)
 {
     double sums[SUM_LANES];
     T lowest[SUM_LANES];
@@ -15,8 +16,8 @@ static void NAMED(summarise_segment)(Summary *summary, const T *restrict in)
         UNROLL
         for (int x = 0; x < SUM_SEGMENT; x += SUM_LANES) {
             T value = in[x + lane];
-            sum += value == value ? value : 0;
-            count += value == value;
+            sum += !nodata || value == value ? value : 0;
+            count += !nodata || value == value;
             low = value < low ? value : low;
             high = value > high ? value : high;
         }
@@ -31,11 +32,21 @@ static void NAMED(summarise_segment)(Summary *summary, const T *restrict in)
             lowest[lane] = lowest[lane + half] < lowest[lane] ? lowest[lane + half] : lowest[lane];
             highest[lane] = highest[lane + half] > highest[lane] ? highest[lane + half] : highest[lane];
         }
+    if (!nodata && isnan(sums[0]))
+        return false;
     summary_add_segment(summary, sums[0], count, lowest[0], highest[0]);
+    return true;
 }
 
-static void NAMED(summarise)(Summary *summary, const void *row, int64_t count)
+static void NAMED(summarise_segment)(Summary *summary, const T *restrict in)
 {
+    if (isnan(*in) || !NAMED(try_segment)(summary, in, false))
+        NAMED(try_segment)(summary, in, true);
+}
+
+static void NAMED(summarise)(Summary *summary, const void *row, const uint8_t *mask, int64_t count)
+{
+    (void)mask;
     const T *in = row;
     for (; count >= SUM_SEGMENT; count -= SUM_SEGMENT, in += SUM_SEGMENT)
         NAMED(summarise_segment)(summary, in);
@@ -50,28 +61,41 @@ static void NAMED(summarise)(Summary *summary, const void *row, int64_t count)
 
 #else
 
-/* In parts whose sums fit 32 bits, for the narrow types, and f64. */
-static void NAMED(summarise)(Summary *summary, const void *row, int64_t count)
+INLINE void NAMED(add_part)(Summary *summary, const T *in, const uint8_t *mask, const bool masked, int length)
+{
+    uint8_t zero = 0;
+    __asm__("" : "+r"(zero)); /* the sum of distances from it is one instruction for bytes */
+    int32_t count = masked ? 0 : length;
+    int32_t narrow_sum = 0;
+    int64_t wide_sum = 0;
+    T low = HIGHEST;
+    T high = LOWEST;
+    for (int x = 0; x < length; x++) {
+        const T keep = (T)(!masked || mask[x] ? -1 : 0);
+        const T value = in[x] & keep;
+        const T for_low = (T)(value | (HIGHEST & ~keep));
+        const T for_high = (T)(value | (LOWEST & ~keep));
+        if (masked)
+            count += abs((uint8_t)(mask[x] > 1 ? 1 : mask[x]) - zero);
+        if (sizeof(T) > 2)
+            wide_sum += (int64_t)value;
+        else
+            narrow_sum += sizeof(T) == 1 && LOWEST == 0 ? abs((uint8_t)value - zero) : (int32_t)value;
+        low = for_low < low ? for_low : low;
+        high = for_high > high ? for_high : high;
+    }
+    summary_add_segment(summary, (double)(wide_sum + narrow_sum), count, (double)low, (double)high);
+}
+
+/* In parts whose sums fit f64, and for the narrow types 32 bits. */
+static void NAMED(summarise)(Summary *summary, const void *in, const uint8_t *mask, int64_t count)
 {
     enum { PART = 1 << 14 };
-    T zero = 0;
-    __asm__("" : "+r"(zero)); /* the sum of distances from it is one instruction for bytes */
-    for (const T *in = row; count > 0; in += PART, count -= PART) {
-        const int length = (int)min64(count, PART);
-        int32_t narrow_sum = 0;
-        int64_t wide_sum = 0;
-        T low = in[0];
-        T high = in[0];
-        for (int x = 0; x < length; x++) {
-            if (sizeof(T) > 2)
-                wide_sum += (int64_t)in[x];
-            else
-                narrow_sum += sizeof(T) == 1 && (T)-1 > 0 ? abs((int)in[x] - (int)zero) : (int)in[x];
-            low = in[x] < low ? in[x] : low;
-            high = in[x] > high ? in[x] : high;
-        }
-        summary_add_segment(summary, (double)(wide_sum + narrow_sum), length, (double)low, (double)high);
-    }
+    for (int64_t x = 0; x < count; x += PART)
+        if (mask)
+            NAMED(add_part)(summary, (const T *)in + x, mask + x, true, (int)min64(count - x, PART));
+        else
+            NAMED(add_part)(summary, (const T *)in + x, NULL, false, (int)min64(count - x, PART));
 }
 
 #endif

@@ -81,30 +81,28 @@ template <class T> struct RealSummariser {
     }
 };
 
-// Pixels may come in any order. There is no nodata, so the count is that of the frame.
+// Pixels may come in any order.
 template <class T> struct IntegerSummariser {
     i64 sum = 0;
+    u32 count = 0;
     Wide<T> low = highest<T>, high = lowest<T>;
 
     template <int N> INLINE void add(const Wide<T> (&values)[N], const bool (&live)[N])
     {
         using Part = typename Choice<(sizeof(T) < 4), int, i64>::Type;
         Part part = 0;
-        if (live[N - 1]) { // and so are the others
-            EACH
-            {
-                part += values[i];
-                low = min(low, values[i]);
-                high = max(high, values[i]);
-            }
-        } else {
-            EACH if (live[i])
-            {
-                part += values[i];
-                low = min(low, values[i]);
-                high = max(high, values[i]);
-            }
-        }
+        bool all = true;
+        EACH all &= live[i];
+        const auto take = [&](int i) {
+            part += values[i];
+            count++;
+            low = min(low, values[i]);
+            high = max(high, values[i]);
+        };
+        if (all)
+            EACH take(i);
+        else
+            EACH if (live[i]) take(i);
         sum += part;
     }
 
@@ -113,6 +111,7 @@ template <class T> struct IntegerSummariser {
         UNROLL
         for (int half = lanes / 2; half > 0; half /= 2) {
             sum += __shfl_xor_sync(~0U, sum, half);
+            count += __shfl_xor_sync(~0U, count, half);
             low = min(low, __shfl_xor_sync(~0U, low, half));
             high = max(high, __shfl_xor_sync(~0U, high, half));
         }
@@ -121,19 +120,21 @@ template <class T> struct IntegerSummariser {
     INLINE void finish(const Frame &frame)
     {
         __shared__ i64 sums[WARPS];
+        __shared__ u32 counts[WARPS];
         __shared__ Wide<T> lows[WARPS], highs[WARPS];
         const int warp = threadIdx.x / 32;
         merge_lanes(32);
         if (threadIdx.x % 32 == 0)
-            sums[warp] = sum, lows[warp] = low, highs[warp] = high;
+            sums[warp] = sum, counts[warp] = count, lows[warp] = low, highs[warp] = high;
         __syncthreads();
         if (warp)
             return;
-        sum = 0;
+        sum = count = 0;
         if (threadIdx.x < blockDim.x / 32)
-            sum = sums[threadIdx.x], low = lows[threadIdx.x], high = highs[threadIdx.x];
+            sum = sums[threadIdx.x], count = counts[threadIdx.x], low = lows[threadIdx.x],
+            high = highs[threadIdx.x];
         merge_lanes(WARPS);
-        if (threadIdx.x)
+        if (threadIdx.x || !count)
             return;
         Summary *total = (Summary *)frame.summary;
         constexpr int limb = 1074 / 32, shift = 1074 % 32; // where 1 lies
@@ -141,8 +142,7 @@ template <class T> struct IntegerSummariser {
         atomicAdd(&total->limbs[limb + 1], u64(sum >> (32 - shift)));
         atomicMax(&total->highest, order_key(high));
         atomicMax(&total->lowest_inverted, ~order_key(low));
-        if (blockIdx.x == 0)
-            atomicAdd(&total->count, u64(frame.width) * (frame.end_row - frame.first_row));
+        atomicAdd(&total->count, u64(count));
     }
 };
 

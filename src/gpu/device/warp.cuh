@@ -97,7 +97,7 @@ struct Shift {
 
 // With no branch between them, the loads are all in flight together.
 template <class T, int N>
-INLINE void shift_pixels(T (&out)[N], const Plane &plane, const Shift &by, const int (&x)[N],
+INLINE void shift_pixels(Wide<T> (&out)[N], const Plane &plane, const Shift &by, const int (&x)[N],
                          const int (&y)[N], int border, T border_value)
 {
     int column[N], row[N];
