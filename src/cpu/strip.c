@@ -134,6 +134,15 @@ void read_bordered(char *out, const View *buffer, int64_t band, const Border *bo
         extend_row(out, view_row(buffer, band, y), 0, buffer->shape.width, size, border, columns);
 }
 
+/* A window's row is done in runs, each after a prefetch that is short enough not to stall the processor. */
+enum { RUN_BYTES = 1536, LINES_AHEAD = 32 };
+
+static void fetch_ahead(Strip *strip)
+{
+    for (int line = 0; line < LINES_AHEAD && strip->ahead < strip->ahead_end; line++, strip->ahead += 64)
+        __builtin_prefetch(strip->ahead, 0, 2);
+}
+
 static void apply_window(Strip *strip, int64_t index, Range columns, int64_t y)
 {
     const Instruction *instruction = &strip->stage->code[index];
@@ -157,15 +166,14 @@ static void apply_window(Strip *strip, int64_t index, Range columns, int64_t y)
         }
     }
     const bool paired = strip->layout->rings[index].runs_next;
-    const int64_t run =
-        strip->ahead < strip->ahead_end ? strip->run_bytes / source.size : range_length(columns);
+    const int64_t run = strip->ahead < strip->ahead_end ? RUN_BYTES / source.size : range_length(columns);
     for (int64_t x = columns.begin; x < columns.end;) {
         int64_t count = columns.end - x < run + run / 2 ? columns.end - x : run;
         FilterRow row = {{filter, paired ? stage_parameters(strip->stage, instruction + 1) : NULL},
                          {strip_at(strip, index, x, y), strip_at(strip, index + paired, x, y)},
                          rows,
                          count};
-        strip_fetch_ahead(strip);
+        fetch_ahead(strip);
         if (instruction->op == OP_CONVOLVE)
             strip->primitives->convolve(instruction->type, &row);
         else

@@ -36,10 +36,8 @@ typedef struct {
     int64_t column_mask; /* -1, unless rows are done in chunks, which then all use the same scratch memory */
     bool streams;        /* stores go past the caches */
 
-    /* The part of an input's next row that has yet to be asked for, and how long a run of work pays for a
-     * share. */
+    /* The part of an input's next row that has yet to be prefetched. */
     const char *ahead, *ahead_end;
-    int64_t run_bytes, lines;
 
     int64_t band;
     Range columns;
@@ -73,13 +71,6 @@ static inline bool strip_skips(const Strip *strip, int64_t index)
     Op op = strip->stage->code[index].op;
     return op == OP_LOAD || (index > 0 && strip->layout->rings[index - 1].runs_next) ||
            (op == OP_CONSTANT && strip->layout->rings[index].offset == NONE);
-}
-
-/* Few enough lines that the processor does not wait for them. */
-static inline void strip_fetch_ahead(Strip *strip)
-{
-    for (int line = 0; line < strip->lines && strip->ahead < strip->ahead_end; line++, strip->ahead += 64)
-        __builtin_prefetch(strip->ahead, 0, 2);
 }
 
 void strip_step_other(Strip *strip, int64_t index, Range columns, int64_t y);

@@ -1,10 +1,14 @@
 #include "cpu/sweep.h"
 
 #include <omp.h>
-#define TUNE(name, otherwise) (getenv(name) ? atoi(getenv(name)) : (otherwise))
+#include <unistd.h>
 
-/* Strips start on a summary's segments. Filters and warps read many rows at once, so theirs are narrow. */
-enum { NARROW_STRIP = 2 * SUM_SEGMENT, WIDE_STRIP = 4 * SUM_SEGMENT };
+/* Strips and chunks start on a summary's segments. A warp reads many rows at once, so its strips are narrow.
+ */
+enum { NARROW_STRIP = 2 * SUM_SEGMENT, WIDE_STRIP = 64 * SUM_SEGMENT, CHUNK_BYTES = 8 * SUM_SEGMENT };
+
+/* Results that are larger would leave the caches before anything read them. */
+enum { STREAMED_BYTES = 8 << 20 };
 
 /* Less work than this, in instructions times pixels, is not worth waking a thread for. */
 enum { WORK_FOR_A_THREAD = 1 << 16 };
@@ -49,7 +53,7 @@ static Sweep plan_sweep(const Strip *strip)
 static void aim_ahead(Strip *strip, int64_t result_row)
 {
     const Instruction *first = strip->stage->code;
-    if (!strip->lines || (first->op != OP_LOAD && first->op != OP_EXTEND))
+    if (first->op != OP_LOAD && first->op != OP_EXTEND)
         return;
     const View *buffer = &strip->buffers[first->buffer];
     int64_t y = result_row + first->margin_y + 1;
@@ -103,6 +107,22 @@ typedef struct {
     bool streams;
 } Cut;
 
+/* Long runs are read from memory fastest, but the rings should fit half of the second cache. */
+static int64_t width_for_windows(const Stage *stage, int64_t sample_bytes)
+{
+    static int64_t room;
+    if (!room)
+        room = max64(sysconf(_SC_LEVEL2_CACHE_SIZE), 512 << 10) / 2;
+    int64_t width = min64(NARROW_STRIP, CHUNK_BYTES / sample_bytes);
+    if (stage->grid.width <= width)
+        return width;
+    Layout layout = layout_plan(stage, width, 0);
+    for (int64_t bytes = 2 * layout.bytes; bytes <= room && width * sample_bytes < WIDE_STRIP; bytes *= 2)
+        width *= 2;
+    layout_free(&layout);
+    return width;
+}
+
 static Cut cut_for(const Stage *stage, int64_t rows)
 {
     bool windows = false;
@@ -116,13 +136,13 @@ static Cut cut_for(const Stage *stage, int64_t rows)
         widest = max64(widest, type_size(instruction->type));
         stored += instruction->op == OP_STORE ? type_size(instruction->type) : 0;
     }
-    Cut cut = {.streams = stored * stage->grid.width * rows * stage->grid.bands >= TUNE("NT", 8) << 20};
+    Cut cut = {.streams = stored * stage->grid.width * rows * stage->grid.bands >= STREAMED_BYTES};
     if (warps)
         cut.strip_width = NARROW_STRIP;
     else if (windows)
-        cut.strip_width = TUNE("SW", 4096) / widest;
+        cut.strip_width = width_for_windows(stage, widest);
     else
-        cut = (Cut){1 << 14, TUNE("CH", 2048) / widest, cut.streams};
+        cut = (Cut){WIDE_STRIP, CHUNK_BYTES / widest, cut.streams};
     cut.strip_width = min64(cut.strip_width, stage->grid.width);
     return cut;
 }
@@ -158,8 +178,6 @@ bool sweep_run(const Cpu *cpu, const Stage *stage, const Work *work, const View 
             int64_t x = job % across * strip_width;
             int64_t y = work->rows.begin + job % pieces / across * height;
             strip->column_mask = cut.chunk - 1;
-            strip->run_bytes = TUNE("RB", 1536);
-            strip->lines = TUNE("PL", 16);
             strip->streams = cut.streams;
             strip_begin(strip, job / pieces, (Range){x, min64(x + strip_width, grid.width)});
             (cut.chunk ? sweep_across : sweep_down)(&sweep, strip, work,

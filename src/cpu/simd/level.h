@@ -9,6 +9,9 @@
 #define JOIN(a, b) JOIN_NOW(a, b)
 #define AT_LEVEL(name) JOIN(name, SIMD_LEVEL)
 
+/* How far ahead a loop that only waits for memory asks for it. */
+enum { PREFETCH_BYTES = 4096 };
+
 typedef void PixelLoops(const PixelRow *row);
 PixelLoops AT_LEVEL(pixel_row_u8), AT_LEVEL(pixel_row_i8), AT_LEVEL(pixel_row_u16), AT_LEVEL(pixel_row_i16),
     AT_LEVEL(pixel_row_u32), AT_LEVEL(pixel_row_i32), AT_LEVEL(pixel_row_u64), AT_LEVEL(pixel_row_i64),

@@ -11,6 +11,8 @@ INLINE int64_t floats_to_bytes(uint8_t *out, const float *in, int64_t count)
 #if VECTOR_BYTES > 16
     for (; x + 32 <= count; x += 32) {
         __m256i whole[4];
+        __builtin_prefetch((const char *)(in + x) + PREFETCH_BYTES);
+        __builtin_prefetch((const char *)(in + x) + PREFETCH_BYTES + 64);
         UNROLL
         for (int k = 0; k < 4; k++)
             whole[k] =

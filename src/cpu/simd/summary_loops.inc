@@ -40,6 +40,8 @@ INLINE bool NAMED(try_segment)(Summary *summary, const T *restrict in, const boo
 
 static void NAMED(summarise_segment)(Summary *summary, const T *restrict in)
 {
+    for (size_t line = 0; line < SUM_SEGMENT * sizeof(T); line += 64)
+        __builtin_prefetch((const char *)in + PREFETCH_BYTES + line);
     if (isnan(*in) || !NAMED(try_segment)(summary, in, false))
         NAMED(try_segment)(summary, in, true);
 }

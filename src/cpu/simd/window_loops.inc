@@ -66,7 +66,14 @@ INLINE void NAMED(fold_with_heights)(const Op op, const FilterRow *row, const El
     }
 }
 
-/* A column with nodata is marked by NaN in its lowest place. */
+/* Larger for NaN than for any other real. Tests of reals beside a network would lead compilers to branch. */
+INLINE Bits NAMED(unsigned_bits)(T value)
+{
+    Bits bits = 0;
+    memcpy(&bits, &value, sizeof bits);
+    return IS_REAL ? (Bits)(bits << 1) : 0;
+}
+
 INLINE void NAMED(median)(const FilterRow *row, const int side)
 {
     enum { CHUNK = 2048 / sizeof(T) };
@@ -76,18 +83,21 @@ INLINE void NAMED(median)(const FilterRow *row, const int side)
         const T *in[5];
         for (int r = 0; r < side; r++)
             in[r] = (const T *)row->under[r] + first;
+        Bits largest = 0;
         EACH_PADDED(x, count + side - 1)
         {
             T column[5];
+            Bits in_column = 0;
             UNROLL
-            for (int r = 0; r < side; r++)
+            for (int r = 0; r < side; r++) {
                 column[r] = in[r][x];
-            const bool nodata = UNORDERED(column[0], column[1]) | UNORDERED(column[2], column[side - 1]) |
-                                (side == 5 && UNORDERED(column[3], column[3]));
+                in_column = GREATER(in_column, NAMED(unsigned_bits)(column[r]));
+            }
+            largest = GREATER(largest, in_column);
             NAMED(sort)(column, side);
             UNROLL
             for (int r = 0; r < side; r++)
-                sorted[r][x] = r == 0 && nodata ? NODATA : column[r];
+                sorted[r][x] = column[r];
         }
         T *out = (T *)row->out[0] + first;
         EACH_PADDED(x, count)
@@ -99,10 +109,16 @@ INLINE void NAMED(median)(const FilterRow *row, const int side)
                 for (int c = 0; c < side; c++)
                     m[r][c] = sorted[r][x + c];
             }
-            const bool nodata = UNORDERED(m[0][0], m[0][1]) | UNORDERED(m[0][2], m[0][side - 1]) |
-                                (side == 5 && UNORDERED(m[0][3], m[0][3]));
-            const T median = NAMED(median_of_columns)(m, side);
-            out[x] = (T)(nodata ? NODATA : median + 0);
+            out[x] = (T)(NAMED(median_of_columns)(m, side) + 0);
+        }
+        const bool nodata = largest > NAMED(unsigned_bits)((T)(IS_REAL ? INFINITY : 0));
+        for (int k = 0; nodata && k < side * side; k++) {
+            const T *member = in[k / side] + k % side;
+            EACH_PADDED(x, count)
+            {
+                const T median = out[x];
+                out[x] = UNORDERED(member[x], member[x]) ? NODATA : median;
+            }
         }
     }
 }
