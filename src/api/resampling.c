@@ -144,7 +144,7 @@ static int subsamples_along(const Resampling *resampling, int axis)
 
 static Node *record_points(Node *image, const Resampling *resampling, Border border, Shape result)
 {
-    Projection projection = {{0}, border.value.bits, scalar_from(result.type, NAN).bits, 1, 1};
+    Projection projection = {{0}, border.value.bits, 1, 1};
     memcpy(projection.m, resampling->to_source, sizeof projection.m);
     if (resampling->options.interpolation == PH_AREA) {
         projection.across = subsamples_along(resampling, 0);
@@ -198,10 +198,35 @@ static Node *resample(Node *image, double border_value, const void *context)
     return record_cast(record_warp(image, &warp, result.width, result.height), result.type);
 }
 
-static Node *is_finite(Node *real)
+/* The same routine again, with results of its source's type. A remapping then gives their mask too. */
+static Value record_as_integers(const Node *node)
 {
-    return record_pixel(OP_LT, record_pixel(OP_ABS, real, NULL, NULL),
-                        record_number(real->shape.type, INFINITY), NULL);
+    const Launch *given = node->parameters;
+    Launch launch = *given;
+    RoutineInput inputs[3];
+    for (int k = 0; k < launch.inputs; k++)
+        inputs[k] = (RoutineInput){node->input[k], launch_reaches(given)[k]};
+    Yield outputs[] = {yield_of(node->shape), yield_of(node->shape)};
+    outputs[0].type = (int32_t)node->input[0]->shape.type;
+    outputs[1].type = PH_U8;
+    launch.outputs = launch.inputs == 3 ? 2 : 1;
+    Node *results[2] = {NULL, NULL};
+    record_routine(&launch, inputs, outputs, launch_parameters(given), results);
+    return (Value){.pixels = results[0], .valid = results[1]};
+}
+
+Value resampled_in_place_of_cast(const Value *value, ph_type type)
+{
+    const Node *real = value->pixels;
+    if (real->op != OP_ROUTINE || real->shape.type != PH_F32 || type_is_real(type) ||
+        real->input[0]->shape.type != type)
+        return (Value){0};
+    const Launch *launch = real->parameters;
+    bool ours =
+        strcmp(launch->name, "resample.remap") == 0 ||
+        (strcmp(launch->name, "resample.project") == 0 && value->free_of_nodata == real->serial && launch->variant != PH_AREA) ||
+        strcmp(launch->name, "resize.interpolated") == 0;
+    return ours ? record_as_integers(real) : (Value){0};
 }
 
 static Value copied(const Value *value, const Resampling *resampling)
@@ -209,8 +234,7 @@ static Value copied(const Value *value, const Resampling *resampling)
     const ph_warp_options *options = &resampling->options;
     Shape shape = value->pixels->shape;
     bool constant = options->border == PH_BORDER_CONSTANT;
-    Value result = {.pixels = resample(value->pixels, options->border_value, resampling),
-                    .bounds = constant ? (Bounds){0} : value->bounds};
+    Value result = {.pixels = resample(value->pixels, options->border_value, resampling)};
     if (type_is_real(shape.type))
         return result;
     bool nodata_border = constant && isnan(options->border_value);
@@ -219,8 +243,9 @@ static Value copied(const Value *value, const Resampling *resampling)
         shape.bands = valid->shape.bands;
         result.valid = resample(record_spread(valid, shape), !nodata_border, resampling);
     } else if (resampling->map_x) {
-        result.valid = both_valid(is_finite(resampling->map_x), is_finite(resampling->map_y));
+        result = record_as_integers(result.pixels);
     }
+    result.bounds = constant ? (Bounds){0} : value->bounds;
     return result;
 }
 
@@ -244,8 +269,10 @@ Value resampled(const Value *value, const Resampling *resampling)
         return copied(value, resampling);
     ph_type type = value->pixels->shape.type;
     if ((type == PH_U8 || type == PH_U16 || type == PH_I16) && !value->valid &&
-        (options->border != PH_BORDER_CONSTANT || type_holds(type, options->border_value)))
-        return (Value){.pixels = resample(value->pixels, options->border_value, resampling)};
+        (options->border != PH_BORDER_CONSTANT || type_holds(type, options->border_value))) {
+        Node *result = resample(value->pixels, options->border_value, resampling);
+        return (Value){.pixels = result, .free_of_nodata = !resampling->map_x && is_tame(resampling) ? result->serial : 0};
+    }
     Node *real = value_as_real(value, real_type_of(value));
     return (Value){.pixels = options->skip_nodata ? resample_valid(real, resampling)
                                                   : resample(real, options->border_value, resampling)};

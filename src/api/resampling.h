@@ -16,4 +16,8 @@ typedef struct {
 /* All but the result's metadata. */
 Value resampled(const Value *value, const Resampling *resampling);
 
+/* A routine that interpolates integers can round its results back to their type, with the bits that a cast
+ * would give. If `value` is no such result, or has been computed, the pixels are NULL. */
+Value resampled_in_place_of_cast(const Value *value, ph_type type);
+
 #endif

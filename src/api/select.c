@@ -3,6 +3,7 @@
 #include "api/call.h"
 #include "api/operands.h"
 #include "api/promotion.h"
+#include "api/resampling.h"
 
 #include <phorus/pixel.h>
 
@@ -56,6 +57,9 @@ ph_image ph_cast(ph_image a, ph_type type)
     Metadata metadata = value->metadata;
     metadata.original_values =
         metadata.original_values && type_common(type, value->pixels->shape.type) == type;
+    Value rounded = resampled_in_place_of_cast(value, type);
+    if (rounded.pixels)
+        return finish(rounded, (Bounds){0}, metadata, false);
     return finish(value_masked(operand_as(value, type), type_is_real(type) ? NULL : value_validity(value)),
                   (Bounds){0}, metadata, false);
 }

@@ -15,7 +15,7 @@ static Node *record_take(Node *image, Node *index)
     Launch launch = {.name = "take.take",
                      .inputs = 2,
                      .cpu_tile = {8192, 8},
-                     .gpu_tile = {{512, 16}},
+                     .gpu_tile = {{1024, 16}},
                      .parameter_bytes = sizeof nodata};
     RoutineInput inputs[] = {{image, {.kind = REACH_ANYWHERE}}, {.node = index}};
     return record_map(launch, inputs, shape, &nodata);

@@ -23,7 +23,7 @@ static ph_warp_options options_for(Input input, int interpolation, int border)
                              .skip_nodata = input.skip_nodata};
 }
 
-static void check(ph_image result, Grid expected, Grid source, const ph_warp_options *options,
+static void check(ph_image result, Grid expected, Grid source, ph_type type, const ph_warp_options *options,
                   const char *kind, int row)
 {
     double largest = 17;
@@ -35,7 +35,19 @@ static void check(ph_image result, Grid expected, Grid source, const ph_warp_opt
     char what[96];
     snprintf(what, sizeof what, "%s%s %d, interpolation %d, border %d of %g", exact ? "exact " : "", kind,
              row, options->interpolation, options->border, options->border_value);
-    assert_close(agreed(result, what), expected, share * largest, 0, what);
+    /* First, since a cast of a result that is still to be computed takes a short cut. */
+    bool rounds = !exact && (type == PH_U8 || type == PH_U16 || type == PH_I16) && options->border % 3 == 0;
+    Grid rounded = rounds ? grid_of(ph_cast(result, type)) : source;
+    Grid actual = agreed(result, what);
+    assert_close(actual, expected, share * largest, 0, what);
+    for (int64_t i = 0; rounds && i < grid_size(actual); i++)
+        if (!isnan(actual.values[i]))
+            actual.values[i] =
+                fmin(fmax(rint(actual.values[i]), type == PH_I16 ? -32768 : 0), type == PH_U8    ? 255
+                                                                                : type == PH_U16 ? 65535
+                                                                                                 : 32767);
+    if (rounds)
+        assert_close(rounded, actual, 0, 0, what);
 }
 
 typedef struct {
@@ -104,8 +116,8 @@ START_TEST(resampling_by_resizing)
         for (int border = 0; border < (kind == PH_BILINEAR || kind == PH_CUBIC ? BORDERS : 1); border++) {
             ph_warp_options options = options_for(input, kind, border);
             check(ph_resize_with(image, resizings[_i].width, resizings[_i].height, &options),
-                  reference_resize(grid, resizings[_i].width, resizings[_i].height, &options), grid, &options,
-                  "resize", _i);
+                  reference_resize(grid, resizings[_i].width, resizings[_i].height, &options), grid,
+                  input.type, &options, "resize", _i);
         }
 }
 END_TEST
@@ -198,7 +210,7 @@ START_TEST(resampling_by_matrices)
         /* A computed source, so that only what the warp says it reads is there. */
         ph_image source = ph_max(image, image);
         check(m[7] == 0 ? ph_affine_with(source, m, &options) : ph_perspective_with(source, m, &options),
-              expected, grid, &options, "warp", _i);
+              expected, grid, input.type, &options, "warp", _i);
     }
 }
 END_TEST
@@ -243,8 +255,8 @@ START_TEST(resampling_by_maps)
         for (int64_t i = 0; i < grid_size(expected); i++)
             expected.values[i] = reference_interpolate(
                 grid, x.values[i % grid_size(x)], y.values[i % grid_size(x)], i / grid_size(x), &options);
-        check(ph_remap_with(images[0], images[1], images[2], &options), expected, grid, &options, "remap",
-              _i);
+        check(ph_remap_with(images[0], images[1], images[2], &options), expected, grid, input.type, &options,
+              "remap", _i);
     }
 }
 END_TEST

@@ -1,11 +1,12 @@
-/* Resampling at points that a matrix or two images give. The variant is the interpolation. */
+/* Resampling at points that a matrix or two images give. The variant is the interpolation.
+ * An integer output holds rounded results, and a second output, if there is one, their mask. */
 #include "core/routines/common.h"
 #include "core/routines/interpolation.h"
 
 typedef struct {
     double m[9];
-    unsigned long long border_bits, nodata_bits; /* samples of the source's type */
-    int across, down;                            /* the bilinear samples that AREA takes in a pixel */
+    unsigned long long border_bits; /* a sample of the source's type */
+    int across, down;               /* the bilinear samples that AREA takes in a pixel */
 } Projection;
 
 /* No image is wider, and a window round such a coordinate fits 32 bits. */

@@ -1,4 +1,5 @@
-/* Resampling along each axis apart. The variant is the interpolation. */
+/* Resampling along each axis apart. The variant is the interpolation.
+ * An integer output holds rounded results. */
 #include "core/routines/common.h"
 #include "core/routines/interpolation.h"
 
@@ -60,5 +61,5 @@ enum { RESIZE_LINE_PADDING = 64 };
 SHARED long long resize_scratch(const Axis *axis, long long width)
 {
     long long line = (long long)((double)width / axis->inverse) + axis->others + 4;
-    return (width + 1) * (4 + 8 * axis->others) + 8 * (2 * line + RESIZE_LINE_PADDING);
+    return (width + 16) * (8 + 8 * axis->others) + 8 * (2 * line + RESIZE_LINE_PADDING);
 }

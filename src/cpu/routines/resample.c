@@ -17,7 +17,9 @@ typedef struct {
     Source source;
     const Projection *projection;
     int interpolation;
-    int64_t size; /* of a result */
+    ph_type type; /* of the results, before any rounding */
+    int64_t size;
+    bool any_lost, lost[RUN]; /* positions that are not finite */
     Points points;
 } Sampler;
 
@@ -34,7 +36,8 @@ static void sampler_start(Sampler *sampler, const Call *call, int band)
                                (ph_border)call->border,
                                {sampler->projection->border_bits}};
     sampler->interpolation = call->variant;
-    sampler->size = type_size((ph_type)call->outputs->type);
+    sampler->type = call->variant == NEAREST || in->type == PH_F64 ? (ph_type)in->type : PH_F32;
+    sampler->size = type_size(sampler->type);
     sampler->points.later = 0;
 }
 
@@ -58,7 +61,8 @@ static void sample_anywhere(char *out, Sampler *sampler, Positions *at)
         far |= !(fabs(at->x[i]) <= FARTHEST) | !(fabs(at->y[i]) <= FARTHEST);
     const Source *source = &sampler->source;
     bool periodic = source->border == PH_BORDER_MIRROR || source->border == PH_BORDER_WRAP;
-    bool lost[RUN];
+    bool *lost = sampler->lost;
+    sampler->any_lost = far;
     for (int i = 0; far && i < RUN; i++) {
         double x = brought_near(at->x[i], source->width, periodic);
         double y = brought_near(at->y[i], source->height, periodic);
@@ -67,9 +71,40 @@ static void sample_anywhere(char *out, Sampler *sampler, Positions *at)
         at->y[i] = lost[i] ? 0 : y;
     }
     sample_near(out, sampler, at);
-    for (int64_t i = 0; far && i < RUN; i++)
+    if (!far)
+        return;
+    Scalar nodata = scalar_from(sampler->type, NAN);
+    for (int64_t i = 0; i < RUN; i++)
         if (lost[i])
-            memcpy(out + i * sampler->size, &sampler->projection->nodata_bits, (size_t)sampler->size);
+            memcpy(out + i * sampler->size, &nodata, (size_t)sampler->size);
+}
+
+/* Where the run that starts at (x, y) should be made: in the output if it can be, or else in `spare`. */
+static char *run_place(const Call *call, const Sampler *sampler, Tile tile, int x, int y, Results *spare)
+{
+    if (x + RUN > tile.right || (ph_type)call->outputs->type != sampler->type)
+        return (char *)spare;
+    return image_row(call->outputs, tile.band, y) + x * sampler->size;
+}
+
+static void finish_run(const Call *call, const Sampler *sampler, Tile tile, int x, int y, Results *spare)
+{
+    const ph_type type = (ph_type)call->outputs->type;
+    const int64_t count = min64(RUN, tile.right - x);
+    char *row = image_row(call->outputs, tile.band, y);
+    if (type != sampler->type) {
+        for (int i = 0; sampler->any_lost && i < RUN; i++)
+            spare->f32[i] = sampler->lost[i] ? 0 : spare->f32[i];
+        round_samples(row + x * sample_size(type), spare->f32, count, type);
+    } else if (count < RUN) {
+        memcpy(row + x * sampler->size, spare, (size_t)(count * sampler->size));
+    }
+    if (call->output_count == 1)
+        return;
+    uint8_t *valid = ROW(uint8_t, &call->outputs[1], tile.band, y) + x;
+    memset(valid, 1, RUN); /* rows are padded to that */
+    for (int i = 0; sampler->any_lost && i < count; i++)
+        valid[i] = sampler->lost[i] ? 0 : 1;
 }
 
 static void project_run(Positions *at, const double m[9], int first, double offset_x, double y)
@@ -132,10 +167,9 @@ static void project(const Call *call, Tile tile)
                projected(m, 1, tile.left, tile.top + PREFETCH_ROWS) - projected(m, 1, tile.left, tile.top));
     for (int y = tile.top; y < tile.bottom; y++)
         for (int x = tile.left; x < tile.right; x += RUN) {
-            Results last;
+            Results spare;
             Positions at;
-            char *place = image_row(call->outputs, tile.band, y) + x * sampler.size;
-            char *to = x + RUN <= tile.right ? place : (char *)&last;
+            char *to = run_place(call, &sampler, tile, x, y, &spare);
             sampler.points.turn = y;
             if (sampler.interpolation == AREA) {
                 average_run(to, &sampler, x, y);
@@ -143,8 +177,7 @@ static void project(const Call *call, Tile tile)
                 project_run(&at, m, x, 0, y);
                 sample_anywhere(to, &sampler, &at);
             }
-            if (to != place)
-                memcpy(place, &last, (size_t)((tile.right - x) * sampler.size));
+            finish_run(call, &sampler, tile, x, y, &spare);
         }
 }
 
@@ -205,22 +238,22 @@ static void remap(const Call *call, Tile tile)
                map_at(map_y, tile.left, ahead) - map_at(map_y, tile.left, tile.top));
     for (int y = tile.top; y < tile.bottom; y++)
         for (int x = tile.left; x < tile.right; x += RUN) {
-            char *place = image_row(call->outputs, tile.band, y) + x * sampler.size;
-            int count = (int)min64(RUN, tile.right - x);
+            Results spare;
+            char *to = run_place(call, &sampler, tile, x, y, &spare);
             sampler.points.turn = y;
-            if (count == RUN && map_x->type == PH_F32 &&
+            sampler.any_lost = false;
+            if (x + RUN <= tile.right && map_x->type == PH_F32 &&
                 place_floats(&sampler, ROW(float, map_x, 0, y) + x, ROW(float, map_y, 0, y) + x)) {
-                sample_points(place, &sampler);
-                continue;
+                sample_points(to, &sampler);
+            } else {
+                Positions at;
+                for (int i = 0; i < RUN; i++) {
+                    at.x[i] = map_at(map_x, (int)min64(x + i, tile.right - 1), y);
+                    at.y[i] = map_at(map_y, (int)min64(x + i, tile.right - 1), y);
+                }
+                sample_anywhere(to, &sampler, &at);
             }
-            Results results;
-            Positions at;
-            for (int i = 0; i < RUN; i++) {
-                at.x[i] = map_at(map_x, x + (i < count ? i : 0), y);
-                at.y[i] = map_at(map_y, x + (i < count ? i : 0), y);
-            }
-            sample_anywhere((char *)&results, &sampler, &at);
-            memcpy(place, &results, (size_t)(count * sampler.size));
+            finish_run(call, &sampler, tile, x, y, &spare);
         }
 }
 ROUTINE(resample, remap, NULL)

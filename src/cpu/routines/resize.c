@@ -12,7 +12,8 @@ typedef struct {
     int64_t count, padded; /* of results in a row */
     Range columns;         /* of the source, which the line holds */
     int32_t *bases;        /* in the line */
-    void *weights;         /* `padded` for each other pixel */
+    float *unrounded;
+    void *weights; /* `padded` for each other pixel */
     void *line;
     char *border_row; /* as long as the line */
 } Plan;
@@ -129,7 +130,7 @@ static int64_t blend_along_in_vectors(const float *out, const Plan *plan)
 }
 #endif
 
-/* The scratch holds the bases, the weights, the line and the border's row: see resize_scratch. */
+/* It lays out the scratch, as resize_scratch counts it. */
 static Plan plan_tile(const Call *call, Tile tile)
 {
     const Stretch *stretch = call->parameters;
@@ -140,13 +141,14 @@ static Plan plan_tile(const Call *call, Tile tile)
                  tile.band,
                  (ph_border)call->border,
                  .count = tile.right - tile.left};
-    plan.padded = round_up(plan.count, 2);
+    plan.padded = round_up(plan.count, 16);
     plan.columns =
         (Range){stencil_at(axis, plan.interpolation, tile.left).base - (plan.interpolation == CUBIC),
                 stencil_at(axis, plan.interpolation, tile.right - 1).base + axis->others +
                     (plan.interpolation != CUBIC)};
     plan.bases = call->scratch;
-    plan.weights = plan.bases + plan.padded;
+    plan.unrounded = (float *)(plan.bases + plan.padded);
+    plan.weights = plan.unrounded + plan.padded;
     plan.line = (double *)plan.weights + plan.padded * axis->others;
     plan.border_row = (char *)((double *)plan.line + range_length(plan.columns) + RESIZE_LINE_PADDING);
     for (int x = 0; x < plan.count; x++) {
@@ -154,7 +156,7 @@ static Plan plan_tile(const Call *call, Tile tile)
         plan.bases[x] = (int32_t)(stencil.base - plan.columns.begin);
         for (int k = 0; k < axis->others; k++) {
             double weight = other_weight(axis, plan.interpolation, stencil, k);
-            if (call->outputs->type == PH_F32)
+            if (call->outputs->type != PH_F64)
                 ((float *)plan.weights)[k * plan.padded + x] = (float)weight;
             else
                 ((double *)plan.weights)[k * plan.padded + x] = weight;
@@ -172,10 +174,14 @@ static void interpolated(const Call *call, Tile tile)
     const Plan plan = plan_tile(call, tile);
     for (int y = tile.top; y < tile.bottom; y++) {
         Stencil stencil = stencil_at(&plan.stretch->y, plan.interpolation, y);
-        if (call->outputs->type == PH_F32) {
-            float *out = ROW(float, call->outputs, tile.band, y) + tile.left;
+        const ph_type type = (ph_type)call->outputs->type;
+        if (type != PH_F64) {
+            char *row = image_row(call->outputs, tile.band, y) + tile.left * sample_size(type);
+            float *out = type == PH_F32 ? (float *)row : plan.unrounded;
             fill_line_f32(&plan, stencil);
             blend_along_f32(out, &plan, blend_along_in_vectors(out, &plan));
+            if (type != PH_F32)
+                round_samples(row, out, plan.count, type);
         } else {
             fill_line_f64(&plan, stencil);
             blend_along_f64(ROW(double, call->outputs, tile.band, y) + tile.left, &plan, 0);

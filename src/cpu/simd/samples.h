@@ -19,6 +19,37 @@ INLINE int64_t sample_size(const ph_type type)
      : (type) == PH_F32 ? (T)((const float *)(samples))[i]    \
                         : (T)((const double *)(samples))[i])
 
+#define ROUND_ALL(Type, lowest, highest)                                  \
+    for (int64_t i = done; i < count; i++) {                              \
+        int32_t whole = (int32_t)rintf(in[i]);                            \
+        whole = whole < (lowest) ? (lowest) : whole;                      \
+        ((Type *)out)[i] = (Type)(whole > (highest) ? (highest) : whole); \
+    }
+
+/* As a cast to u8, u16 or i16, for numbers that fit 32 bits. */
+INLINE void round_samples(void *restrict out, const float *restrict in, int64_t count, ph_type type)
+{
+    int64_t done = 0;
+#if VECTOR_BYTES == 32
+    for (; type == PH_U8 && done + 32 <= count; done += 32) {
+        __m256i whole[4];
+        UNROLL
+        for (int64_t k = 0; k < 4; k++)
+            whole[k] = _mm256_cvtps_epi32(_mm256_loadu_ps(in + done + 8 * k));
+        __m256i bytes = _mm256_packus_epi16(_mm256_packs_epi32(whole[0], whole[1]),
+                                            _mm256_packs_epi32(whole[2], whole[3]));
+        _mm256_storeu_si256((void *)((char *)out + done),
+                            _mm256_permutevar8x32_epi32(bytes, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7)));
+    }
+#endif
+    if (type == PH_U8)
+        ROUND_ALL(uint8_t, 0, UINT8_MAX)
+    else if (type == PH_U16)
+        ROUND_ALL(uint16_t, 0, UINT16_MAX)
+    else
+        ROUND_ALL(int16_t, INT16_MIN, INT16_MAX)
+}
+
 /* Runs `...` with `size` as a constant: the bytes in a sample. */
 #define WITH_SIZE(bytes, ...)     \
     switch (bytes) {              \

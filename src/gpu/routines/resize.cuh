@@ -89,11 +89,11 @@ INLINE void fill_column(const Call &call, Tile tile, int x, const Step<T> *rows,
         T results[N];
         EACH results[i] = compute(rows[first + i]);
         EACH if (tile.top + first + i < tile.bottom)
-            ROW(T, call.outputs, tile.band, tile.top + first + i)[x] = canonical(results[i]);
+            ROW(Out0, call.outputs, tile.band, tile.top + first + i)[x] = as_output(results[i]);
     }
 }
 
-template <class T = Out0> INLINE void interpolated(const Call &call, Tile tile)
+template <class T = Real> INLINE void interpolated(const Call &call, Tile tile)
 {
     const Stretch &stretch = *(const Stretch *)call.parameters;
     const Plane plane = plane_of(call.inputs[0], tile.band);

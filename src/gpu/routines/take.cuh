@@ -1,11 +1,11 @@
 // Input 0 is the image and input 1 the indices. The parameter is the sample that stands for nodata.
 #include "gpu/routines/sampling.cuh"
 
-// Tiles are 512 x 16.
+// Tiles are 1024 x 16.
 INLINE void take(const Call &call, Tile tile)
 {
-    constexpr int N = 8 / (sizeof(In0) > sizeof(In1) ? sizeof(In0) : sizeof(In1));
-    constexpr int across = 512 / N, together = 4;
+    constexpr int N = 16 / (sizeof(In0) > sizeof(In1) ? sizeof(In0) : sizeof(In1));
+    constexpr int across = 1024 / N, together = 4;
     const Plane image = plane_of(call.inputs[0], tile.band);
     const Out0 nodata = *(const Out0 *)call.parameters;
     const u64 count = u64(image.width) * image.height;
