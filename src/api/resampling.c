@@ -112,7 +112,7 @@ static Node *record_stretch(Node *image, const Resampling *resampling, Border bo
                      .variant = (int32_t)interpolation,
                      .border = (int32_t)border.mode,
                      .cpu_tile = {width > 16 ? (int32_t)round_up(width, 16) : width, 64},
-                     .gpu_tile = {{128, 32}},
+                     .gpu_tile = {{128, interpolation == PH_NEAREST || stretch.y.inverse > 0.5 ? 32 : 8}},
                      .parameter_bytes = sizeof stretch};
     launch.cpu_scratch = resize_scratch(&stretch.x, launch.cpu_tile.width);
     if (interpolation == PH_NEAREST)

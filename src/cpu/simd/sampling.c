@@ -6,6 +6,12 @@ typedef struct {
     _Alignas(64) char row[4][sizeof(double) * 4 * RUN];
 } Windows;
 
+/* The bytes that a point has in a row of Windows: at least a word, unless it is the nearest pixel alone. */
+INLINE int64_t window_slot(const int taps, const int64_t size)
+{
+    return taps > 1 && taps * size < 4 ? 4 : taps * size;
+}
+
 /* The pixels along one axis that windows of `taps` cover. */
 INLINE Range window_extent(const int32_t *at, const int taps)
 {
@@ -55,7 +61,7 @@ INLINE void copy_bordered(char *restrict out, const Source *source, const Points
             bool held = (uint64_t)row < (uint64_t)range_length(from.rows);
             UNROLL
             for (int k = 0; k < taps; k++)
-                memcpy(out + (i * taps + k) * size,
+                memcpy(out + i * window_slot(taps, size) + k * size,
                        held && x[k][i] >= 0 ? from.first_row + row * from.pitch + x[k][i] * size
                                             : (const char *)&source->border_value,
                        (size_t)size);
@@ -75,14 +81,20 @@ INLINE void copy_inside(char *restrict out, const Source *source, const Points *
         offsets[i] = (points->y[i] - top) * (int32_t)pitch + (points->x[i] - left) * (int32_t)size;
     for (int i = points->turn & 7; i < RUN; i += 8)
         __builtin_prefetch(corner + points->later + offsets[i], 0, 2);
-    _Pragma("GCC unroll 8") for (int64_t i = 0; i < RUN; i++)
+    const char *starts[4];
+    UNROLL
+    for (int j = 0; j < taps; j++) {
+        starts[j] = corner + j * pitch;
+        NO_GATHER(starts[j]);
+    }
+    _Pragma("GCC unroll 16") for (int64_t i = 0; i < RUN; i++)
     {
         int64_t offset = offsets[i];
         NO_GATHER(offset);
         UNROLL
         for (int64_t j = 0; j < taps; j++)
-            memcpy(out + j * (int64_t)sizeof((Windows *)0)->row[0] + i * taps * size,
-                   corner + j * pitch + offset, (size_t)(taps * size));
+            memcpy(out + j * (int64_t)sizeof((Windows *)0)->row[0] + i * window_slot(taps, size),
+                   starts[j] + offset, (size_t)window_slot(taps, size));
     }
 }
 
@@ -93,7 +105,8 @@ INLINE bool copy_windows(char *out, const Source *source, const Points *points, 
     Range columns = window_extent(points->x, taps);
     Range rows = window_extent(points->y, taps);
     Range whole_row = {0, source->width};
-    if (range_covers(whole_row, columns) && range_covers(source->rows, rows) &&
+    Range copied = {columns.begin, columns.end + window_slot(taps, size) / size - taps};
+    if (range_covers(whole_row, copied) && range_covers(source->rows, rows) &&
         range_length(rows) * source->pitch <= INT32_MAX)
         copy_inside(out, source, points, columns, rows, taps, size);
     else if (source->border == PH_BORDER_CONSTANT &&
@@ -107,14 +120,16 @@ INLINE bool copy_windows(char *out, const Source *source, const Points *points, 
 #define T float
 #define SHARES f32
 #define BLEND blend_f32
-#define BLEND_ROW blend_row_f32
+#define WINDOW_PIXEL window_pixel_f32
+#define BLEND_WINDOW blend_window_f32
 #define INTERPOLATE interpolate_f32
 #include "cpu/simd/sampling_loops.inc"
 
 #define T double
 #define SHARES f64
 #define BLEND blend_f64
-#define BLEND_ROW blend_row_f64
+#define WINDOW_PIXEL window_pixel_f64
+#define BLEND_WINDOW blend_window_f64
 #define INTERPOLATE interpolate_f64
 #include "cpu/simd/sampling_loops.inc"
 

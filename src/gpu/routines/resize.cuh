@@ -1,7 +1,8 @@
 #include "core/routines/resize.h"
 #include "gpu/routines/sampling.cuh"
 
-// Tiles are 128 x 32. Each thread keeps to a column, and the rows' stencils are worked out once.
+// Tiles are 128 wide, and up to 32 high. Each thread keeps to a column, and the rows' stencils are worked out
+// once.
 enum { TILE_WIDTH = 128, TILE_HEIGHT = 32 };
 
 template <class T> struct Step {
@@ -9,10 +10,11 @@ template <class T> struct Step {
     T beyond;
 };
 
+// For AREA, `beyond` counts from the next pixel, which keeps the least weight precise.
 template <class T> INLINE Step<T> step_at(const Axis &axis, int index)
 {
     Stencil stencil = stencil_at(&axis, VARIANT, index);
-    return {stencil.base, T(stencil.beyond)};
+    return {stencil.base, T(stencil.beyond - (VARIANT == AREA))};
 }
 
 // Rows past the tile's end repeat its last.
@@ -25,105 +27,95 @@ template <class T> INLINE const Step<T> *row_steps(const Axis &axis, Tile tile)
     return steps;
 }
 
-// read(k) is pixel k from the base. Pixels with no weight are not read.
-template <class T, class Read> INLINE T area_mean(T beyond, T inverse, Read read)
+// read(k) is pixel k from the base, and is called up to `count`. A pixel with no weight has no say.
+template <class T, class Read> INLINE T area_mean(Step<T> step, T inverse, int count, Read read)
 {
     T base = read(0), sum = base;
-    for (int k = 1; k < beyond; k++)
-        sum = fma(min(beyond - k, T(1)) * inverse, read(k) - base, sum);
-    return sum;
-}
-
-// The same for a few pixels, which are all loaded first.
-template <class T, int TAPS> INLINE T area_mean(T beyond, T inverse, const T (&pixels)[TAPS])
-{
-    T sum = pixels[0];
-    UNROLL
-    for (int k = 1; k < TAPS; k++)
-        sum = k < beyond ? fma(min(beyond - k, T(1)) * inverse, pixels[k] - pixels[0], sum) : sum;
-    return sum;
-}
-
-// Rounded up, so that a pixel with the least weight keeps its say.
-template <> INLINE Step<float> step_at<float>(const Axis &axis, int index)
-{
-    Stencil stencil = stencil_at(&axis, VARIANT, index);
-    return {stencil.base, VARIANT == AREA ? __double2float_ru(stencil.beyond) : float(stencil.beyond)};
-}
-
-template <int TAPS, class T>
-INLINE T few_covered(const Plane &plane, Step<T> x, Step<T> y, T inverse_x, T inverse_y)
-{
-    T rows[TAPS];
-    UNROLL
-    for (int j = 0; j < TAPS; j++) {
-        T pixels[TAPS];
-        UNROLL
-        for (int i = 0; i < TAPS; i++)
-            pixels[i] = as_real<T>(__ldg(pixel<In0>(plane, x.base, y.base + j) + i));
-        rows[j] = area_mean(x.beyond, inverse_x, pixels);
+#pragma unroll 4
+    for (int k = 0; k < count - 1; k++) {
+        T difference = read(k + 1) - base;
+        sum = k < step.beyond ? fma(min(step.beyond - k, T(1)) * inverse, difference, sum) : sum;
     }
-    return area_mean(y.beyond, inverse_y, rows);
+    return sum;
 }
 
-template <class T>
-__device__ __noinline__ T covered(const Plane plane, Step<T> x, Step<T> y, T inverse_x, T inverse_y,
-                                  int border, In0 border_value)
+template <class T, class Read>
+INLINE T covered(const Stretch &stretch, Step<T> x, Step<T> y, int across, int down, Read read)
 {
-    bool inside = x.base >= 0 && x.beyond <= plane.width - x.base && y.base >= plane.first_row &&
-                  y.beyond <= plane.end_row - y.base;
-    return area_mean(y.beyond, inverse_y, [&](int j) {
-        return area_mean(x.beyond, inverse_x, [&](int i) {
-            return as_real<T>(inside ? __ldg(pixel<In0>(plane, x.base, y.base + j) + i)
-                                     : sample(plane, x.base + i, y.base + j, border, border_value));
-        });
+    return area_mean(y, T(stretch.y.inverse), down, [&](int j) {
+        return area_mean(x, T(stretch.x.inverse), across, [&](int i) { return as_real<T>(read(i, j)); });
     });
 }
 
-template <class T, class Compute>
+// N rows at a time, so that their loads are in flight together.
+template <int N, class T, class Compute>
 INLINE void fill_column(const Call &call, Tile tile, int x, const Step<T> *rows, Compute compute)
 {
-    constexpr int N = 4;
-    for (int first = threadIdx.x / TILE_WIDTH * N; first < tile.bottom - tile.top;
-         first += THREADS / TILE_WIDTH * N) {
+    const int height = tile.bottom - tile.top;
+    char *top = (char *)(ROW(Out0, call.outputs, tile.band, tile.top) + x);
+#pragma unroll 1
+    for (int first = threadIdx.x / TILE_WIDTH * N; first < height; first += THREADS / TILE_WIDTH * N) {
         T results[N];
         EACH results[i] = compute(rows[first + i]);
-        EACH if (tile.top + first + i < tile.bottom)
-            ROW(Out0, call.outputs, tile.band, tile.top + first + i)[x] = as_output(results[i]);
+        char *out = top + first * call.outputs->pitch;
+        EACH if (first + i < height) * (Out0 *)(out + i * call.outputs->pitch) = as_output(results[i]);
     }
+}
+
+template <class T>
+INLINE void fill_by_area(const Call &call, Tile tile, int x, Step<T> column, const Step<T> *rows)
+{
+    const Stretch &stretch = *(const Stretch *)call.parameters;
+    const Plane plane = plane_of(call.inputs[0], tile.band);
+    const int across = int(stretch.x.others) + 1, down = int(stretch.y.others) + 1;
+    const bool held = column.base >= 0 && across <= plane.width - column.base &&
+                      rows[0].base >= plane.first_row && down <= plane.end_row - rows[TILE_HEIGHT - 1].base;
+    auto inside = [&](Step<T> row, int width, int height) {
+        const char *corner = (const char *)pixel<In0>(plane, column.base, row.base);
+        return covered(stretch, column, row, width, height,
+                       [&](int i, int j) { return __ldg((const In0 *)(corner + j * plane.pitch) + i); });
+    };
+    const int square = held && across == down ? across : 0; // the usual sizes are unrolled
+    if (square == 2)
+        fill_column<4>(call, tile, x, rows, [&](Step<T> row) { return inside(row, 2, 2); });
+    else if (square == 3)
+        fill_column<2>(call, tile, x, rows, [&](Step<T> row) { return inside(row, 3, 3); });
+    else if (square == 4)
+        fill_column<1>(call, tile, x, rows, [&](Step<T> row) { return inside(row, 4, 4); });
+    else if (square == 5)
+        fill_column<1>(call, tile, x, rows, [&](Step<T> row) { return inside(row, 5, 5); });
+    else if (held)
+        fill_column<1>(call, tile, x, rows, [&](Step<T> row) { return inside(row, across, down); });
+    else
+        fill_column<1>(call, tile, x, rows, [&](Step<T> row) {
+            return covered(stretch, column, row, across, down, [&](int i, int j) {
+                return sample(plane, column.base + i, row.base + j, call.border,
+                              *(const In0 *)&stretch.border_bits);
+            });
+        });
 }
 
 template <class T = Real> INLINE void interpolated(const Call &call, Tile tile)
 {
+    constexpr int TAPS = taps_of<VARIANT>;
     const Stretch &stretch = *(const Stretch *)call.parameters;
     const Plane plane = plane_of(call.inputs[0], tile.band);
-    const In0 border_value = *(const In0 *)&stretch.border_bits;
     const Step<T> *rows = row_steps<T>(stretch.y, tile);
     const int x = tile.left + threadIdx.x % TILE_WIDTH;
     if (x >= tile.right)
         return;
     const Step<T> column = step_at<T>(stretch.x, x);
-    const T inverse_x = T(stretch.x.inverse), inverse_y = T(stretch.y.inverse);
-    const int taps = int(max(stretch.x.others, stretch.y.others)) + 1;
-    auto fits = [&](int size) {
-        return taps <= size && column.base >= 0 && column.base + size <= plane.width &&
-               rows[0].base >= plane.first_row && rows[TILE_HEIGHT - 1].base + size <= plane.end_row;
-    };
-    if constexpr (VARIANT != AREA)
-        fill_column(call, tile, x, rows, [&](Step<T> row) {
-            return interpolate < VARIANT == CUBIC ? 4
-                                                  : 2 > (plane, column.base, row.base, column.beyond,
-                                                         row.beyond, call.border, border_value);
+    if constexpr (VARIANT == AREA)
+        fill_by_area(call, tile, x, column, rows);
+    else if (window_is_held<TAPS>(plane, column.base, rows[0].base) &&
+             window_is_held<TAPS>(plane, column.base, rows[TILE_HEIGHT - 1].base))
+        fill_column<8 / TAPS>(call, tile, x, rows, [&](Step<T> row) {
+            return read_held<TAPS, In0>(plane, column.base, row.base, column.beyond, row.beyond);
         });
-    else if (fits(2))
-        fill_column(call, tile, x, rows,
-                    [&](Step<T> row) { return few_covered<2>(plane, column, row, inverse_x, inverse_y); });
-    else if (fits(4))
-        fill_column(call, tile, x, rows,
-                    [&](Step<T> row) { return few_covered<4>(plane, column, row, inverse_x, inverse_y); });
     else
-        fill_column(call, tile, x, rows, [&](Step<T> row) {
-            return covered(plane, column, row, inverse_x, inverse_y, call.border, border_value);
+        fill_column<1>(call, tile, x, rows, [&](Step<T> row) {
+            return read_bordered<TAPS>(plane, column.base, row.base, column.beyond, row.beyond, call.border,
+                                       *(const In0 *)&stretch.border_bits);
         });
 }
 
