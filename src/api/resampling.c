@@ -154,7 +154,7 @@ static Node *record_points(Node *image, const Resampling *resampling, Border bor
                      .inputs = 1,
                      .variant = (int32_t)resampling->options.interpolation,
                      .border = (int32_t)border.mode,
-                     .cpu_tile = {512, 64},
+                     .cpu_tile = {1024, 64},
                      .gpu_tile = {{32, 32}},
                      .parameter_bytes = sizeof projection};
     RoutineInput inputs[] = {{image, {.kind = REACH_CUSTOM, .border = launch.border}},

@@ -18,7 +18,7 @@ typedef struct {
     const Projection *projection;
     int interpolation;
     ph_type type; /* of the results, before any rounding */
-    int64_t size;
+    int64_t size, stored_size;
     bool any_lost, lost[RUN]; /* positions that are not finite */
     Points points;
 } Sampler;
@@ -38,19 +38,13 @@ static void sampler_start(Sampler *sampler, const Call *call, int band)
     sampler->interpolation = call->variant;
     sampler->type = call->variant == NEAREST || in->type == PH_F64 ? (ph_type)in->type : PH_F32;
     sampler->size = type_size(sampler->type);
+    sampler->stored_size = type_size((ph_type)call->outputs->type);
     sampler->points.later = 0;
 }
 
 static void sample_points(void *out, const Sampler *sampler)
 {
     AT_LEVEL(sample_points)(out, &sampler->source, &sampler->points, sampler->interpolation);
-}
-
-static void sample_near(void *out, Sampler *sampler, const Positions *at)
-{
-    WITH_SHARE_TYPE(&sampler->source, sampler->interpolation,
-                    for (int i = 0; i < RUN; i++) place_point(&sampler->points, i, at->x[i], at->y[i], type))
-    sample_points(out, sampler);
 }
 
 /* A position that is not finite gives nodata. */
@@ -70,7 +64,8 @@ static void sample_anywhere(char *out, Sampler *sampler, Positions *at)
         at->x[i] = lost[i] ? 0 : x;
         at->y[i] = lost[i] ? 0 : y;
     }
-    sample_near(out, sampler, at);
+    AT_LEVEL(place_positions)(&sampler->points, at->x, at->y, share_type(source, sampler->interpolation));
+    sample_points(out, sampler);
     if (!far)
         return;
     Scalar nodata = scalar_from(sampler->type, NAN);
@@ -92,10 +87,12 @@ static void finish_run(const Call *call, const Sampler *sampler, Tile tile, int 
     const ph_type type = (ph_type)call->outputs->type;
     const int64_t count = min64(RUN, tile.right - x);
     char *row = image_row(call->outputs, tile.band, y);
+    for (int64_t at = x * sampler->stored_size; at < (x + RUN) * sampler->stored_size; at += 64)
+        __builtin_prefetch(row + call->outputs->pitch + at, 1, 2);
     if (type != sampler->type) {
         for (int i = 0; sampler->any_lost && i < RUN; i++)
             spare->f32[i] = sampler->lost[i] ? 0 : spare->f32[i];
-        round_samples(row + x * sample_size(type), spare->f32, count, type);
+        round_samples(row + x * sampler->stored_size, spare->f32, count, type);
     } else if (count < RUN) {
         memcpy(row + x * sampler->size, spare, (size_t)(count * sampler->size));
     }
@@ -107,30 +104,37 @@ static void finish_run(const Call *call, const Sampler *sampler, Tile tile, int 
         valid[i] = sampler->lost[i] ? 0 : 1;
 }
 
-static void project_run(Positions *at, const double m[9], int first, double offset_x, double y)
+/* `tame` says that projection_is_tame holds for the run. */
+static void sample_projected(char *out, Sampler *sampler, double first, double y, bool tame)
 {
-    const double step[3] = {m[0], m[3], m[6]};
-    const double origin[3] = {m[1] * y + m[2], m[4] * y + m[5], m[7] * y + m[8]};
-    bool divides = m[6] != 0 || origin[2] != 1;
-    for (int i = 0; i < RUN; i++) {
-        double x = (first + i) + offset_x;
-        double scale = divides ? 1 / (step[2] * x + origin[2]) : 1;
-        at->x[i] = (step[0] * x + origin[0]) * scale;
-        at->y[i] = (step[1] * x + origin[1]) * scale;
+    const double *m = sampler->projection->m;
+    const Line line = {
+        {m[0], m[3], m[6]}, {m[1] * y + m[2], m[4] * y + m[5], m[7] * y + m[8]}, m[6] != 0 || m[7] != 0};
+    if (tame) {
+        AT_LEVEL(place_on_line)
+        (&sampler->points, &line, first, share_type(&sampler->source, sampler->interpolation));
+        sample_points(out, sampler);
+        sampler->any_lost = false;
+        return;
     }
+    Positions at;
+    for (int i = 0; i < RUN; i++) {
+        double scale = 1 / (line.step[2] * (first + i) + line.origin[2]);
+        at.x[i] = (line.step[0] * (first + i) + line.origin[0]) * scale;
+        at.y[i] = (line.step[1] * (first + i) + line.origin[1]) * scale;
+    }
+    sample_anywhere(out, sampler, &at);
 }
 
-static void average_run(void *out, Sampler *sampler, int x, int y)
+static void average_run(void *out, Sampler *sampler, int x, int y, bool tame)
 {
     const Projection *projection = sampler->projection;
     double sums[RUN] = {0};
     for (int down = 0; down < projection->down; down++)
         for (int across = 0; across < projection->across; across++) {
-            Positions at;
             Results results;
-            project_run(&at, projection->m, x, subsample_offset(across, projection->across),
-                        y + subsample_offset(down, projection->down));
-            sample_anywhere((char *)&results, sampler, &at);
+            sample_projected((char *)&results, sampler, x + subsample_offset(across, projection->across),
+                             y + subsample_offset(down, projection->down), tame);
             for (int i = 0; i < RUN; i++)
                 sums[i] += sampler->size == 4 ? results.f32[i] : results.f64[i];
         }
@@ -165,20 +169,21 @@ static void project(const Call *call, Tile tile)
     look_ahead(&sampler,
                projected(m, 0, tile.left, tile.top + PREFETCH_ROWS) - projected(m, 0, tile.left, tile.top),
                projected(m, 1, tile.left, tile.top + PREFETCH_ROWS) - projected(m, 1, tile.left, tile.top));
-    for (int y = tile.top; y < tile.bottom; y++)
+    Range columns = {tile.left, tile.left + round_up(tile.right - tile.left, RUN)};
+    for (int y = tile.top; y < tile.bottom; y++) {
+        /* By row, since the choice shows in the bits, and a tile's rows depend on the partition. */
+        bool tame = projection_is_tame(m, columns, (Range){y, y + 1}, 0.5);
+        sampler.points.turn = y;
         for (int x = tile.left; x < tile.right; x += RUN) {
             Results spare;
-            Positions at;
             char *to = run_place(call, &sampler, tile, x, y, &spare);
-            sampler.points.turn = y;
-            if (sampler.interpolation == AREA) {
-                average_run(to, &sampler, x, y);
-            } else {
-                project_run(&at, m, x, 0, y);
-                sample_anywhere(to, &sampler, &at);
-            }
+            if (sampler.interpolation == AREA)
+                average_run(to, &sampler, x, y, tame);
+            else
+                sample_projected(to, &sampler, x, y, tame);
             finish_run(call, &sampler, tile, x, y, &spare);
         }
+    }
 }
 
 /* On one side of the horizon a rectangle's image is convex, so its corners bound it. */
@@ -242,6 +247,10 @@ static void remap(const Call *call, Tile tile)
             char *to = run_place(call, &sampler, tile, x, y, &spare);
             sampler.points.turn = y;
             sampler.any_lost = false;
+            for (int i = 0; map_x->type == PH_F32 && i < RUN; i += 16) {
+                __builtin_prefetch(ROW(float, map_x, 0, y + 1) + x + i, 0, 2);
+                __builtin_prefetch(ROW(float, map_y, 0, y + 1) + x + i, 0, 2);
+            }
             if (x + RUN <= tile.right && map_x->type == PH_F32 &&
                 place_floats(&sampler, ROW(float, map_x, 0, y) + x, ROW(float, map_y, 0, y) + x)) {
                 sample_points(to, &sampler);

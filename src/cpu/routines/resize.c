@@ -74,13 +74,16 @@ INLINE Floats pick(const float *line, Indices index, const int vectors)
     return picked;
 }
 
-/* As blend_along_f32, where each vector of results has its bases within `vectors` vectors of the line. */
-INLINE void permute_along(float *out, const Plan *plan, const int interpolation, const int vectors)
+/* As blend_along_f32, where each vector of results has its bases within `vectors` vectors of the line.
+ * Without `care` a pixel with no weight may spread nodata, so it returns whether any result is NaN. */
+INLINE bool permute_along(float *out, const Plan *plan, const int interpolation, const int vectors,
+                          const bool care)
 {
     const int64_t others = interpolation == CUBIC      ? 3
                            : interpolation == BILINEAR ? 1
                                                        : plan->stretch->x.others;
     const Plan own = *plan;
+    Indices nodata = {0};
     for (int64_t x = 0; x + LANES <= own.count; x += LANES) {
         const float *line = (const float *)own.line + own.bases[x];
         Indices index = *(const Indices *)&own.bases[x] - own.bases[x];
@@ -90,32 +93,38 @@ INLINE void permute_along(float *out, const Plan *plan, const int interpolation,
         {
             Floats weight = *(const Floats *)((const float *)own.weights + k * own.padded + x);
             Floats difference = pick(line + other_offset(interpolation, k), index, vectors) - base;
-            sum = floats_fma(weight, (Floats)((Indices)difference & (weight != 0)), sum);
+            sum = floats_fma(weight, care ? (Floats)((Indices)difference & (weight != 0)) : difference, sum);
         }
-        Indices number = sum == sum;
-        *(Floats *)&out[x] = (Floats)(((Indices)sum & number) | ((Indices)SPLAT(Floats, NAN) & ~number));
+        Indices lost = sum != sum;
+        nodata |= lost;
+        *(Floats *)&out[x] =
+            care ? (Floats)(((Indices)sum & ~lost) | ((Indices)SPLAT(Floats, NAN) & lost)) : sum;
     }
+    return memcmp(&nodata, &(Indices){0}, sizeof nodata) != 0;
 }
 
 INLINE void permute_any_along(float *out, const Plan *plan, const int vectors)
 {
-    if (plan->interpolation == CUBIC)
-        permute_along(out, plan, CUBIC, vectors);
-    else if (plan->stretch->x.others == 1)
-        permute_along(out, plan, BILINEAR, vectors);
-    else
-        permute_along(out, plan, AREA, vectors);
+    bool nodata = plan->interpolation == CUBIC   ? permute_along(out, plan, CUBIC, vectors, false)
+                  : plan->stretch->x.others == 1 ? permute_along(out, plan, BILINEAR, vectors, false)
+                                                 : permute_along(out, plan, AREA, vectors, false);
+    if (nodata && plan->interpolation == CUBIC)
+        permute_along(out, plan, CUBIC, vectors, true);
+    else if (nodata)
+        permute_along(out, plan, AREA, vectors, true);
 }
 
 /* Returns how many results it has made. */
 static int64_t blend_along_in_vectors(float *out, const Plan *plan)
 {
-    double reach = (LANES - 1) / plan->stretch->x.inverse + 0.001;
-    if (reach <= LANES - 1 + 0.002 && plan->stretch->x.inverse > 1)
+    double span = (LANES - 1) / plan->stretch->x.inverse + 1.001; /* of the bases, with room for rounding */
+    if (span <= LANES)
         permute_any_along(out, plan, 1);
-    else if (reach <= 2 * LANES - 1)
+    else if (span <= 2 * LANES)
         permute_any_along(out, plan, 2);
-    else if (reach <= 4 * LANES - 1)
+    else if (span <= 3 * LANES)
+        permute_any_along(out, plan, 3);
+    else if (span <= 4 * LANES)
         permute_any_along(out, plan, 4);
     else
         return 0;

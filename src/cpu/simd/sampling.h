@@ -30,34 +30,22 @@ typedef struct {
     int32_t turn;       /* counts rows, which take turns to prefetch */
 } Points;
 
-/* `type` is the result's, and is PH_NO_TYPE for the nearest pixel. */
-INLINE void place_point(Points *points, int i, double x, double y, const ph_type type)
+/* Point x of a row lies at step * x + origin, in the first two entries. If it `divides`, that is over the
+ * third. */
+typedef struct {
+    double step[3], origin[3];
+    bool divides;
+} Line;
+
+/* The type in which points need their shares: none for the nearest pixel. */
+INLINE ph_type share_type(const Source *source, int interpolation)
 {
-    double column = floor(type == PH_NO_TYPE ? x + 0.5 : x);
-    double row = floor(type == PH_NO_TYPE ? y + 0.5 : y);
-    points->x[i] = (int32_t)column;
-    points->y[i] = (int32_t)row;
-    if (type == PH_F32) {
-        points->share_x.f32[i] = (float)(x - column);
-        points->share_y.f32[i] = (float)(y - row);
-    } else if (type == PH_F64) {
-        points->share_x.f64[i] = x - column;
-        points->share_y.f64[i] = y - row;
-    }
+    return interpolation == NEAREST ? PH_NO_TYPE : source->type == PH_F64 ? PH_F64 : PH_F32;
 }
 
-/* Runs `...` with `type` as the constant that place_point takes. */
-#define WITH_SHARE_TYPE(source, interpolation, ...) \
-    if ((interpolation) == NEAREST) {               \
-        const ph_type type = PH_NO_TYPE;            \
-        __VA_ARGS__;                                \
-    } else if ((source)->type == PH_F64) {          \
-        const ph_type type = PH_F64;                \
-        __VA_ARGS__;                                \
-    } else {                                        \
-        const ph_type type = PH_F32;                \
-        __VA_ARGS__;                                \
-    }
+/* For both, the coordinates must fit 32 bits. A point's bits do not depend on where its run starts. */
+void AT_LEVEL(place_on_line)(Points *points, const Line *line, double first, ph_type shares);
+void AT_LEVEL(place_positions)(Points *points, const double *x, const double *y, ph_type shares);
 
 /* Writes RUN results. Interpolation gives f64 from f64, and f32 from u8, u16, i16 and f32. */
 void AT_LEVEL(sample_points)(void *out, const Source *source, const Points *points, int interpolation);

@@ -35,17 +35,6 @@ INLINE void copy_along_row(char *restrict out, const Source *source, int64_t x, 
     }
 }
 
-/* From each pixel's own coordinates, not by stepping, so that it does not matter where a run starts. */
-INLINE void place_along_line(Points *points, const double *m, int32_t first, int64_t y, const ph_type type)
-{
-    const double step_x = m[0];
-    const double step_y = m[3];
-    const double origin_x = m[1] * (double)y + m[2];
-    const double origin_y = m[4] * (double)y + m[5];
-    for (int i = 0; i < RUN; i++)
-        place_point(points, i, step_x * (first + i) + origin_x, step_y * (first + i) + origin_y, type);
-}
-
 void AT_LEVEL(warp_row)(void *out, const View *view, int64_t band, const Warp *warp, Range columns, int64_t y)
 {
     const double *m = warp->to_source.m;
@@ -66,6 +55,7 @@ void AT_LEVEL(warp_row)(void *out, const View *view, int64_t band, const Warp *w
         return;
     }
     const int64_t result_size = warp->interpolation == PH_NEAREST ? source_size : max64(source_size, 4);
+    const Line line = {{m[0], m[3]}, {m[1] * (double)y + m[2], m[4] * (double)y + m[5]}, false};
     Points points;
     points.later =
         (int64_t)(PREFETCH_ROWS * m[4]) * source.pitch + (int64_t)(PREFETCH_ROWS * m[1]) * source_size;
@@ -74,7 +64,7 @@ void AT_LEVEL(warp_row)(void *out, const View *view, int64_t band, const Warp *w
         double last[RUN];
         char *place = (char *)out + (x - columns.begin) * result_size;
         void *to = x + RUN <= columns.end ? place : (void *)last;
-        WITH_SHARE_TYPE(&source, warp->interpolation, place_along_line(&points, m, (int32_t)x, y, type))
+        AT_LEVEL(place_on_line)(&points, &line, (double)x, share_type(&source, (int)warp->interpolation));
         AT_LEVEL(sample_points)(to, &source, &points, (int)warp->interpolation);
         if (to != place)
             memcpy(place, last, (size_t)((columns.end - x) * result_size));
