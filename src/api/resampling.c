@@ -222,10 +222,10 @@ Value resampled_in_place_of_cast(const Value *value, ph_type type)
         real->input[0]->shape.type != type)
         return (Value){0};
     const Launch *launch = real->parameters;
-    bool ours =
-        strcmp(launch->name, "resample.remap") == 0 ||
-        (strcmp(launch->name, "resample.project") == 0 && value->free_of_nodata == real->serial && launch->variant != PH_AREA) ||
-        strcmp(launch->name, "resize.interpolated") == 0;
+    bool ours = strcmp(launch->name, "resample.remap") == 0 ||
+                (strcmp(launch->name, "resample.project") == 0 && value->free_of_nodata == real->serial &&
+                 launch->variant != PH_AREA) ||
+                strcmp(launch->name, "resize.interpolated") == 0;
     return ours ? record_as_integers(real) : (Value){0};
 }
 
@@ -271,7 +271,8 @@ Value resampled(const Value *value, const Resampling *resampling)
     if ((type == PH_U8 || type == PH_U16 || type == PH_I16) && !value->valid &&
         (options->border != PH_BORDER_CONSTANT || type_holds(type, options->border_value))) {
         Node *result = resample(value->pixels, options->border_value, resampling);
-        return (Value){.pixels = result, .free_of_nodata = !resampling->map_x && is_tame(resampling) ? result->serial : 0};
+        return (Value){.pixels = result,
+                       .free_of_nodata = !resampling->map_x && is_tame(resampling) ? result->serial : 0};
     }
     Node *real = value_as_real(value, real_type_of(value));
     return (Value){.pixels = options->skip_nodata ? resample_valid(real, resampling)

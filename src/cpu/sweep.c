@@ -132,7 +132,8 @@ static Cut cut_for(const Stage *stage, int64_t rows)
     for (const Instruction *instruction = stage->code; instruction < stage->code + stage->length;
          instruction++) {
         windows = windows || instruction->op == OP_EXTEND;
-        warps = warps || instruction->op == OP_WARP;
+        warps =
+            warps || (instruction->op == OP_WARP && !warp_copies_rows(stage_parameters(stage, instruction)));
         widest = max64(widest, type_size(instruction->type));
         stored += instruction->op == OP_STORE ? type_size(instruction->type) : 0;
     }
