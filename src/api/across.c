@@ -89,8 +89,10 @@ static Node *record_matrix(const Value *value, const double *matrix, int64_t row
                      .variant = (int32_t)group,
                      .cpu_scratch = bands * SPECTRA_RUN_PITCH * type_size(type),
                      .parameter_bytes = round_up(rows, group) * bands * type_size(type)};
-    if (group == LARGE_GROUP)
-        launch.gpu_tile[0] = (TileSize){64, 4 * (int32_t)divide_up(8, divide_up(rows, group))};
+    if (group == LARGE_GROUP) {
+        launch.gpu_threads = 128;
+        launch.gpu_tile[0] = (TileSize){64, 4 * (int32_t)divide_up(4, divide_up(rows, group))};
+    }
     void *weights = NEW(char, launch.parameter_bytes);
     for (int64_t row = 0; row < rows; row++)
         for (int64_t band = 0; band < bands; band++) {

@@ -18,7 +18,7 @@ SHARED void fold_sample(int reduction, double sample, double centre, double *tot
         *total += difference * difference;
         *drift += difference;
     } else {
-        *total += !valid ? 0 : reduction == PH_COUNT_NONZERO ? sample != 0 : sample;
+        *total += !valid ? 0 : reduction != PH_COUNT_NONZERO ? sample : sample != 0 ? 1.0 : 0.0;
     }
 }
 

@@ -18,7 +18,7 @@ INLINE void fold_bands(const Call *call, Run run, const int reduction, Folds *re
     for (run.band = 0; run.band < call->inputs->bands; run.band++) {
         load_doubles(samples, call->inputs, mask_after(call, 1), run);
         for (int i = 0; i < run.count; i++) {
-            folds->count[i] += isnan(samples[i]) ? 0 : 1;
+            folds->count[i] += isnan(samples[i]) ? 0.0 : 1.0;
             fold_sample(reduction, samples[i], folds->centre[i], &folds->total[i], &folds->drift[i],
                         &folds->exponent[i]);
         }

@@ -30,7 +30,7 @@ static void counter_add(const Counter *counter, const int32_t *restrict cells, i
 {
     uint32_t *counts = counter->counts;
     int64_t step = counter->copy_step;
-    int i = 0;
+    int64_t i = 0;
     for (; counts && i + COPIES <= count; i += COPIES) {
         UNROLL
         for (int copy = 0; copy < COPIES; copy++)

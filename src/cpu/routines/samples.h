@@ -54,6 +54,8 @@ INLINE void fetch_later_step(const void *step)
                                              const Image *mask, Run run)                         \
     {                                                                                            \
         const uint8_t *valid = mask_run(mask, run);                                              \
+        if (image->type < PH_U8 || image->type > PH_F64)                                         \
+            __builtin_unreachable();                                                             \
         WITH_TYPE(image->type, {                                                                 \
             const T *in = fetch_run(image, run, sizeof(T));                                      \
             for (int i = 0; i < run.count; i++)                                                  \

@@ -12,6 +12,7 @@ template <int N> INLINE void store_pack(const Call &call, int band, int x, int y
 template <int Rows = VARIANT> INLINE void matrix(const Call &call, Tile tile)
 {
     constexpr int N = Rows == LARGE_GROUP && sizeof(Out0) == 4 ? 8 : 4;
+    constexpr int AHEAD = sizeof(In0) * N <= 16 ? 4 : 2; // bands that are fetched before they are needed
     const int bands = call.inputs->bands, rows = call.outputs->bands, groups = (rows + Rows - 1) / Rows;
     const int across = (tile.right - tile.left + N - 1) / N, packs = across * (tile.bottom - tile.top);
     const Image *mask = is_real<In0> ? nullptr : mask_after(call, 1);
@@ -20,13 +21,39 @@ template <int Rows = VARIANT> INLINE void matrix(const Call &call, Tile tile)
                   y = tile.top + item % packs / across;
         const Out0 *weights = (const Out0 *)call.parameters + first * bands;
         Out0 sums[Rows][N] = {};
-#pragma unroll 4
-        for (int band = 0; band < bands; band++, weights += Rows) {
-            Samples<In0, N> in(call.inputs, mask, band, x, y);
+        Pack<In0, N> next[AHEAD];
+        auto fetch = [&](int band) { return pack_at<In0, N>(call.inputs, min(band, bands - 1), x, y); };
+        UNROLL
+        for (int k = 0; k < AHEAD; k++)
+            if (k < bands)
+                next[k] = fetch(k);
+        auto add_band = [&](Pack<In0, N> in) {
+            Out0 values[N];
+            EACH values[i] = in.at[i];
             UNROLL
             for (int row = 0; row < Rows; row++)
-                EACH sums[row][i] = fma(weights[row], in.template as<Out0>(i), sums[row][i]);
+                EACH sums[row][i] = fma(weights[row], values[i], sums[row][i]);
+            weights += Rows;
+        };
+        int band = 0;
+        for (; band + AHEAD <= bands; band += AHEAD) {
+            UNROLL
+            for (int k = 0; k < AHEAD; k++) {
+                Pack<In0, N> in = next[k];
+                next[k] = fetch(band + AHEAD + k);
+                add_band(in);
+            }
         }
+        UNROLL
+        for (int k = 0; k < AHEAD; k++)
+            if (band + k < bands)
+                add_band(next[k]);
+        u32 unmasked = ~0U;
+        for (int k = 0; mask && k < mask->bands; k++)
+            unmasked &= Samples<u8, N>(mask, mask, k, x, y).unmasked;
+        UNROLL
+        for (int row = 0; row < Rows; row++)
+            EACH sums[row][i] = unmasked >> i & 1 ? sums[row][i] : not_a_number<Out0>();
         UNROLL
         for (int row = 0; row < Rows; row++)
             if (first + row < rows)
