@@ -40,7 +40,7 @@ static Node *apply_members(Op op, Node *image, const Window *window, Members mem
                              .left = (int32_t)-columns.begin,
                              .top = (int32_t)-rows.begin},
                   .count = (int32_t)members.count,
-                  .has_heights = window->heights != NULL,
+                  .has_heights = (int16_t)(window->heights != NULL),
                   .skips_nodata = window->skips_nodata,
                   .percent = window->percent};
     for (int64_t m = 0; m < members.count; m++)

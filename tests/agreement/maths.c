@@ -183,6 +183,22 @@ START_TEST(generated_coordinates)
 }
 END_TEST
 
+/* Large enough to be stored past the caches, and with a tail that is not. */
+START_TEST(generated_rows_are_stored_whole)
+{
+    enum { WIDTH = 2051, HEIGHT = 1030 };
+    ph_image image = ph_sqrt(ph_sub(ph_x_coordinates(ph_constant(WIDTH, HEIGHT, 1, PH_U8, 0)), 20));
+    float row[WIDTH];
+    for (int x = 0; x < WIDTH; x++)
+        row[x] = x < 20 ? NAN : sqrtf((float)x - 20);
+    char *pixels = (char *)grid_new(WIDTH, HEIGHT / 2, 1).values;
+    ck_assert(!ph_compute(&image, 1) && !ph_to_memory(image, pixels, HEIGHT * sizeof row));
+    for (size_t y = 0; y < HEIGHT; y++)
+        if (memcmp(pixels + y * sizeof row, (const char *)row, sizeof row) != 0)
+            ck_abort_msg("row %zu differs", y);
+}
+END_TEST
+
 static double mean_product(Grid a, Grid b, int64_t lag, double mean)
 {
     double sum = 0;
@@ -246,6 +262,7 @@ void add_maths_tests(TCase *tests)
     add_table(tests, bit_operations, 0, LENGTH(bit_types));
     add_table(tests, bit_operations_at_their_limits, 0, 1);
     add_table(tests, generated_coordinates, 0, 2);
+    add_table(tests, generated_rows_are_stored_whole, 0, 1);
     add_table(tests, generated_noise, 0, 2);
     add_table(tests, single_samples, 0, 2);
 }

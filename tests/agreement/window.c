@@ -17,6 +17,7 @@ typedef struct {
 
 static const Case cases[] = {
     {ERODE, PH_U8, 2100, 9, 1, 3, 3},
+    {ERODE, PH_U8, 270, 133, 1, 2, 2},
     {ERODE, PH_F32, 70, 40, 2, 4, 17, SPREAD},
     {ERODE, PH_I16, 40, 23, 2, 5, 7, SKIP, DISC},
     {ERODE, PH_F64, 21, 9, 1, 3, 2, SKIP, SLOPED},
@@ -160,7 +161,7 @@ static Grid input_for(const Case *c)
     return input;
 }
 
-/* Each case takes the mirror and two other borders, and one of them on an input computed in the same stage.
+/* Each case takes the mirror and three other borders, and one of them on an input computed in the same stage.
  */
 START_TEST(windows)
 {
@@ -271,6 +272,20 @@ START_TEST(window_chains_are_counted)
 }
 END_TEST
 
+/* A filter of integers needs no mask when it is cast back, unless nodata could arise. */
+START_TEST(window_results_keep_nodata_when_cast)
+{
+    ph_image image = ph_constant(6, 5, 1, PH_U8, 200);
+    ph_filter_options open = {.size = sizeof open, .border = PH_BORDER_CONSTANT, .border_value = NAN};
+    ph_image overflow = ph_convolve_separable(image, (const double[]){1e38}, 1, (const double[]){1, -1}, 2);
+    ck_assert_double_eq(ph_count_valid(ph_cast(ph_sobel(image), PH_U8)), 30);
+    ck_assert_double_eq(ph_count_valid(ph_cast(ph_sobel_with(image, &open), PH_U8)), 12);
+    ck_assert_double_eq(ph_count_valid(ph_cast(ph_box_mean_with(image, 3, 3, &open), PH_U8)), 12);
+    ck_assert_double_eq(ph_count_valid(ph_cast(ph_set_pixel(ph_sobel(image), 1, 1, 0, NAN), PH_U8)), 29);
+    ck_assert_double_eq(ph_count_valid(ph_cast(overflow, PH_U8)), 0);
+}
+END_TEST
+
 static void assert_refused(ph_image image, const char *cause)
 {
     ck_assert_double_nan(ph_sum(image));
@@ -299,5 +314,6 @@ void add_window_tests(TCase *tests)
     add_table(tests, window_deviations_survive_a_large_offset, PH_F32, PH_F64 + 1);
     add_table(tests, window_differences, 0, 1);
     add_table(tests, window_chains_are_counted, 0, 1);
+    add_table(tests, window_results_keep_nodata_when_cast, 0, 1);
     add_table(tests, window_arguments_are_checked, 0, 1);
 }

@@ -7,9 +7,6 @@
 #define SIGN_BIT ((Bits)((Bits)1 << (8 * sizeof(T) - 1)))
 #endif
 
-typedef T NAMED(Values) __attribute__((vector_size(VECTOR_BYTES), aligned(1), may_alias));
-typedef Bits NAMED(Keys) __attribute__((vector_size(VECTOR_BYTES)));
-
 INLINE NAMED(Values) NAMED(from_keys)(NAMED(Keys) keys)
 {
     if (IS_REAL)

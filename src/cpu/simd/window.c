@@ -10,6 +10,12 @@
 #define GREATER(a, b) ((a) > (b) ? (a) : (b))
 #define NETWORK INLINE
 
+#if VECTOR_BYTES == 64
+#define INTRINSIC(name) _mm512_##name
+#elif VECTOR_BYTES == 32
+#define INTRINSIC(name) _mm256_##name
+#endif
+
 /* Whole vectors, so that the compiler makes no code for a tail. */
 #define EACH_PADDED(x, count) \
     _Pragma("GCC ivdep") for (int64_t x = 0, end = ((count) + WIDTH - 1) & -WIDTH; x < end; x++)

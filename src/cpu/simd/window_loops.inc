@@ -2,24 +2,76 @@
 
 #include "core/median_networks.inc"
 
-/* The first of `in` may be `out`. Adding 0 turns -0 into +0. */
+typedef T NAMED(Values) __attribute__((vector_size(VECTOR_BYTES), aligned(1), may_alias));
+typedef Bits NAMED(Keys) __attribute__((vector_size(VECTOR_BYTES)));
+
+#if IS_REAL
+
+/* NaN is dealt with apart. */
+INLINE NAMED(Values) NAMED(fold_pair)(const Op op, NAMED(Values) a, NAMED(Values) b)
+{
+    if (op == OP_WINDOW_SUM)
+        return a + b;
+#ifdef INTRINSIC
+    if (sizeof(T) == 4)
+        return (NAMED(Values))(op == OP_ERODE ? INTRINSIC(min_ps)((Floats)a, (Floats)b)
+                                              : INTRINSIC(max_ps)((Floats)a, (Floats)b));
+    return (NAMED(Values))(op == OP_ERODE ? INTRINSIC(min_pd)((Doubles)a, (Doubles)b)
+                                          : INTRINSIC(max_pd)((Doubles)a, (Doubles)b));
+#else
+    NAMED(Keys) first = (NAMED(Keys))(op == OP_ERODE ? a < b : a > b);
+    return (NAMED(Values))(((NAMED(Keys))a & first) | ((NAMED(Keys))b & ~first));
+#endif
+}
+
+/* A block stays in registers through all the members. All ones is a NaN, and adding 0 turns -0 into +0. */
+INLINE void NAMED(fold)(const Op op, const FilterRow *row, const Element *element)
+{
+    enum { VECTORS = 4 };
+    const Member *members = element_members(element);
+    const int32_t count = element->count;
+    for (int64_t x = 0; x < row->count; x += VECTORS * WIDTH) {
+        NAMED(Values) results[VECTORS];
+        NAMED(Keys) nodata[VECTORS];
+        UNROLL
+        for (int k = 0; k < VECTORS; k++) {
+            results[k] = ((const NAMED(Values) *)(UNDER(row, members[0]) + x))[k];
+            nodata[k] = (NAMED(Keys))(results[k] != results[k]);
+        }
+        for (int32_t m = 1; m < count; m++) {
+            const NAMED(Values) *in = (const NAMED(Values) *)(UNDER(row, members[m]) + x);
+            UNROLL
+            for (int k = 0; k < VECTORS; k++) {
+                NAMED(Values) values = in[k];
+                IN_REGISTER(values);
+                nodata[k] |= (NAMED(Keys))(values != values);
+                results[k] = NAMED(fold_pair)(op, results[k], values);
+            }
+        }
+        UNROLL
+        for (int k = 0; k < VECTORS; k++)
+            ((NAMED(Values) *)((T *)row->out[0] + x))[k] =
+                op == OP_WINDOW_SUM ? results[k] : (NAMED(Values))((NAMED(Keys))(results[k] + 0) | nodata[k]);
+    }
+}
+
+#else
+
+/* The first of `in` may be `out`. */
 INLINE void NAMED(fold_rows)(const Op op, T *out, const T *const *in, const int rows, int64_t count)
 {
     const T *const row[5] = {in[0], in[1], in[2], in[3], in[4]};
     EACH_PADDED(x, count)
     {
         T result = row[0][x];
-        bool nodata = false;
         UNROLL
         for (int k = 1; k < rows; k++) {
             const T value = row[k][x];
-            if (k % 2 || k == rows - 1)
-                nodata |= UNORDERED(row[k - 1][x], value);
             result = (T)(op == OP_ERODE    ? LESSER(result, value)
                          : op == OP_DILATE ? GREATER(result, value)
                                            : result + value);
         }
-        out[x] = (T)(op == OP_WINDOW_SUM ? result : nodata ? NODATA : result + 0);
+        out[x] = result;
     }
 }
 
@@ -45,6 +97,8 @@ INLINE void NAMED(fold)(const Op op, const FilterRow *row, const Element *elemen
         in[0] = out;
     } while (next < element->count);
 }
+
+#endif
 
 INLINE void NAMED(fold_with_heights)(const Op op, const FilterRow *row, const Element *element)
 {
