@@ -163,6 +163,7 @@ static double projected(const double m[9], int axis, double x, double y)
 
 static void project(const Call *call, Tile tile)
 {
+    Results spare = {0};
     Sampler sampler;
     sampler_start(&sampler, call, tile.band);
     const double *m = sampler.projection->m;
@@ -175,7 +176,6 @@ static void project(const Call *call, Tile tile)
         bool tame = projection_is_tame(m, columns, (Range){y, y + 1}, 0.5);
         sampler.points.turn = y;
         for (int x = tile.left; x < tile.right; x += RUN) {
-            Results spare;
             char *to = run_place(call, &sampler, tile, x, y, &spare);
             if (sampler.interpolation == AREA)
                 average_run(to, &sampler, x, y, tame);
@@ -236,6 +236,7 @@ static void remap(const Call *call, Tile tile)
 {
     const Image *map_x = &call->inputs[1];
     const Image *map_y = &call->inputs[2];
+    Results spare = {0};
     Sampler sampler;
     sampler_start(&sampler, call, tile.band);
     int ahead = (int)min64(tile.top + PREFETCH_ROWS, tile.bottom - 1);
@@ -243,7 +244,6 @@ static void remap(const Call *call, Tile tile)
                map_at(map_y, tile.left, ahead) - map_at(map_y, tile.left, tile.top));
     for (int y = tile.top; y < tile.bottom; y++)
         for (int x = tile.left; x < tile.right; x += RUN) {
-            Results spare;
             char *to = run_place(call, &sampler, tile, x, y, &spare);
             sampler.points.turn = y;
             sampler.any_lost = false;
