@@ -1,6 +1,6 @@
 /* The pixel operations on rows of one type. */
 
-#define REAL(function) _Generic((T)0, float : function##f, default : function)
+#define REAL(function) _Generic((T)0, float : function##f, default : (function))
 
 #define EACH(Result, operand_b, expression)                                          \
     _Pragma("GCC ivdep") _Pragma("GCC unroll 2") for (int64_t i = 0; i < count; i++) \

@@ -4,7 +4,6 @@
 #ifndef RANK_VECTORS
 #define RANK_VECTORS 4
 #define RANK_BLOCK (RANK_VECTORS * VECTOR_BYTES / (int)sizeof(T))
-#define SIGN_BIT ((Bits)((Bits)1 << (8 * sizeof(T) - 1)))
 #endif
 
 INLINE NAMED(Values) NAMED(from_keys)(NAMED(Keys) keys)
@@ -69,7 +68,7 @@ static void NAMED(rank_block)(const FilterRow *row, const Element *element, int6
         UNROLL
         for (int k = 0; k < RANK_VECTORS; k++)
             bars[k] = NAMED(from_keys)(keys[k] | bit);
-        if (sizeof(T) < 4 && (Bits)element->count != (uint32_t)element->count) {
+        if (sizeof(T) < 4 && element->count >> (sizeof(T) == 1 ? 8 : 16)) {
             NAMED(Keys) enough[RANK_VECTORS];
             NAMED(Values) copies[RANK_VECTORS] = {bars[0], bars[1], bars[2], bars[3]};
             NAMED(enough_of_many)(enough, copies, row, x, element, of_all);
@@ -87,12 +86,12 @@ static void NAMED(rank_block)(const FilterRow *row, const Element *element, int6
     UNROLL
     for (int k = 0; k < RANK_VECTORS; k++)
         ((NAMED(Values) *)out)[k] = NAMED(from_keys)(keys[k]);
-    /* The keys just below that of -infinity are NaN, which nothing reaches, so it is found as key 0. */
+        /* The keys just below that of -infinity are NaN, which nothing reaches, so it is found as key 0. */
+#if IS_REAL
     const Bits fewest = (Bits)(element->skips_nodata ? 1 : element->count);
-    for (int i = 0; IS_REAL && i < RANK_BLOCK; i++)
-        out[i] = valid[i / WIDTH][i % WIDTH] < fewest ? NODATA
-                 : UNORDERED(out[i], 0)               ? (T)(IS_REAL ? -INFINITY : 0)
-                                                      : out[i];
+    for (int i = 0; i < RANK_BLOCK; i++)
+        out[i] = valid[i / WIDTH][i % WIDTH] < fewest ? NAN : isnan(out[i]) ? -INFINITY : out[i];
+#endif
 }
 
 static void NAMED(rank)(const FilterRow *row, const Element *element)

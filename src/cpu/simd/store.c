@@ -25,8 +25,9 @@ INLINE void stream_vectors(const ph_type type, Bits *out, const Bits *in, int64_
     {
         Bits bits = in[i];
         if (type == PH_F32 || type == PH_F64) {
-            Bits valid = type == PH_F32 ? (Bits)((Floats)bits == (Floats)bits)
-                                        : (Bits)((Doubles)bits == (Doubles)bits);
+            const Bits same = bits; /* only NaN differs from itself */
+            Bits valid = type == PH_F32 ? (Bits)((Floats)bits == (Floats)same)
+                                        : (Bits)((Doubles)bits == (Doubles)same);
             bits = (bits & valid) | (nan & ~valid);
         }
 #if VECTOR_BYTES == 64

@@ -74,7 +74,7 @@ INLINE void NAMED(add_part)(Summary *summary, const T *in, const uint8_t *mask, 
     T high = LOWEST;
     for (int x = 0; x < length; x++) {
         const T keep = (T)(!masked || mask[x] ? -1 : 0);
-        const T value = in[x] & keep;
+        const T value = (T)(in[x] & keep);
         const T for_low = (T)(value | (HIGHEST & ~keep));
         const T for_high = (T)(value | (LOWEST & ~keep));
         if (masked)
@@ -83,8 +83,8 @@ INLINE void NAMED(add_part)(Summary *summary, const T *in, const uint8_t *mask, 
             wide_sum += (int64_t)value;
         else
             narrow_sum += sizeof(T) == 1 && LOWEST == 0 ? abs((uint8_t)value - zero) : (int32_t)value;
-        low = for_low < low ? for_low : low;
-        high = for_high > high ? for_high : high;
+        low = (T)(for_low < low ? for_low : low);
+        high = (T)(for_high > high ? for_high : high);
     }
     summary_add_segment(summary, (double)(wide_sum + narrow_sum), count, (double)low, (double)high);
 }

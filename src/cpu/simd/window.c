@@ -4,6 +4,7 @@
 #include "cpu/simd/vector.h"
 
 #define WIDTH ((int64_t)(VECTOR_BYTES / sizeof(T)))
+#define SIGN_BIT ((Bits)((Bits)1 << (8 * sizeof(T) - 1)))
 #define NODATA ((T)(IS_REAL ? NAN : 0))
 #define UNORDERED(a, b) (IS_REAL && isunordered((double)(a), (double)(b)))
 #define LESSER(a, b) ((a) < (b) ? (a) : (b))
@@ -17,8 +18,10 @@
 #endif
 
 /* Whole vectors, so that the compiler makes no code for a tail. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): x is declared */
 #define EACH_PADDED(x, count) \
     _Pragma("GCC ivdep") for (int64_t x = 0, end = ((count) + WIDTH - 1) & -WIDTH; x < end; x++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #define UNDER(row, member) ((const T *)(row)->under[(member).y] + (member).x)
 

@@ -1,11 +1,14 @@
 /* The operations over an element, for one type. See window.c. */
 
-#include "core/median_networks.inc"
-
 typedef T NAMED(Values) __attribute__((vector_size(VECTOR_BYTES), aligned(1), may_alias));
 typedef Bits NAMED(Keys) __attribute__((vector_size(VECTOR_BYTES)));
 
 #if IS_REAL
+
+INLINE NAMED(Keys) NAMED(nodata_in)(NAMED(Values) values)
+{
+    return (NAMED(Keys))(values != values); /* NOLINT(misc-redundant-expression): the test for NaN */
+}
 
 /* NaN is dealt with apart. */
 INLINE NAMED(Values) NAMED(fold_pair)(const Op op, NAMED(Values) a, NAMED(Values) b)
@@ -36,7 +39,7 @@ INLINE void NAMED(fold)(const Op op, const FilterRow *row, const Element *elemen
         UNROLL
         for (int k = 0; k < VECTORS; k++) {
             results[k] = ((const NAMED(Values) *)(UNDER(row, members[0]) + x))[k];
-            nodata[k] = (NAMED(Keys))(results[k] != results[k]);
+            nodata[k] = NAMED(nodata_in)(results[k]);
         }
         for (int32_t m = 1; m < count; m++) {
             const NAMED(Values) *in = (const NAMED(Values) *)(UNDER(row, members[m]) + x);
@@ -44,7 +47,7 @@ INLINE void NAMED(fold)(const Op op, const FilterRow *row, const Element *elemen
             for (int k = 0; k < VECTORS; k++) {
                 NAMED(Values) values = in[k];
                 IN_REGISTER(values);
-                nodata[k] |= (NAMED(Keys))(values != values);
+                nodata[k] |= NAMED(nodata_in)(values);
                 results[k] = NAMED(fold_pair)(op, results[k], values);
             }
         }
@@ -114,41 +117,60 @@ INLINE void NAMED(fold_with_heights)(const Op op, const FilterRow *row, const El
         EACH_PADDED(x, row->count)
         {
             const T value = (T)(in[x] + height);
-            const T better = op == OP_ERODE ? LESSER(value, out[x]) : GREATER(value, out[x]);
-            out[x] = UNORDERED(value, value) ? value : better;
+            const T better = (T)(op == OP_ERODE ? LESSER(value, out[x]) : GREATER(value, out[x]));
+            out[x] = (T)(UNORDERED(value, value) ? value : better);
         }
     }
 }
 
-/* Larger for NaN than for any other real. Tests of reals beside a network would lead compilers to branch. */
-INLINE Bits NAMED(unsigned_bits)(T value)
+/* Reals go through the networks as integers in the same order, since compilers turn their comparisons into
+ * branches. NaN lies beyond either infinity. */
+#if IS_REAL
+#define Ordered Bits
+#define ORDERED(function) _Generic((Bits)0, uint32_t : function##_u32, default : function##_u64)
+#else
+#include "core/median_networks.inc"
+#define Ordered T
+#define ORDERED(function) NAMED(function)
+#endif
+
+INLINE Ordered NAMED(to_ordered)(T value)
 {
     Bits bits = 0;
     memcpy(&bits, &value, sizeof bits);
-    return IS_REAL ? (Bits)(bits << 1) : 0;
+    return IS_REAL ? (Ordered)(bits ^ (-(bits >> (8 * sizeof(T) - 1)) | SIGN_BIT)) : (Ordered)value;
+}
+
+INLINE T NAMED(from_ordered)(Ordered key)
+{
+    Bits bits = (Bits)((Bits)key ^ ((((Bits)key >> (8 * sizeof(T) - 1)) - 1U) | SIGN_BIT));
+    T value = 0;
+    memcpy(&value, &bits, sizeof value);
+    return (T)(IS_REAL ? value + 0 : (T)key);
 }
 
 INLINE void NAMED(median)(const FilterRow *row, const int side)
 {
     enum { CHUNK = 2048 / sizeof(T) };
-    _Alignas(64) T sorted[5][CHUNK + 64];
+    _Alignas(64) Ordered sorted[5][CHUNK + 64];
     for (int64_t first = 0; first < row->count; first += CHUNK) {
         const int64_t count = min64(CHUNK, row->count - first);
         const T *in[5];
         for (int r = 0; r < side; r++)
             in[r] = (const T *)row->under[r] + first;
-        Bits largest = 0;
+        const Ordered floor_key = NAMED(to_ordered)((T)(IS_REAL ? -INFINITY : 0));
+        const Ordered ceiling_key = NAMED(to_ordered)((T)(IS_REAL ? INFINITY : 0));
+        Ordered lowest = floor_key;
+        Ordered highest = ceiling_key;
         EACH_PADDED(x, count + side - 1)
         {
-            T column[5];
-            Bits in_column = 0;
+            Ordered column[5];
             UNROLL
-            for (int r = 0; r < side; r++) {
-                column[r] = in[r][x];
-                in_column = GREATER(in_column, NAMED(unsigned_bits)(column[r]));
-            }
-            largest = GREATER(largest, in_column);
-            NAMED(sort)(column, side);
+            for (int r = 0; r < side; r++)
+                column[r] = NAMED(to_ordered)(in[r][x]);
+            ORDERED(sort)(column, side);
+            lowest = (Ordered)LESSER(lowest, column[0]);
+            highest = (Ordered)GREATER(highest, column[side - 1]);
             UNROLL
             for (int r = 0; r < side; r++)
                 sorted[r][x] = column[r];
@@ -156,26 +178,26 @@ INLINE void NAMED(median)(const FilterRow *row, const int side)
         T *out = (T *)row->out[0] + first;
         EACH_PADDED(x, count)
         {
-            T m[5][5];
+            Ordered m[5][5];
             UNROLL
             for (int r = 0; r < side; r++) {
                 UNROLL
                 for (int c = 0; c < side; c++)
                     m[r][c] = sorted[r][x + c];
             }
-            out[x] = (T)(NAMED(median_of_columns)(m, side) + 0);
+            out[x] = NAMED(from_ordered)(ORDERED(median_of_columns)(m, side));
         }
-        const bool nodata = largest > NAMED(unsigned_bits)((T)(IS_REAL ? INFINITY : 0));
-        for (int k = 0; nodata && k < side * side; k++) {
-            const T *member = in[k / side] + k % side;
+        for (int k = 0; IS_REAL && (lowest < floor_key || highest > ceiling_key) && k < side * side; k++)
             EACH_PADDED(x, count)
             {
                 const T median = out[x];
-                out[x] = UNORDERED(member[x], member[x]) ? NODATA : median;
+                out[x] = (T)(UNORDERED(in[k / side][x + k % side], 0) ? NODATA : median);
             }
-        }
     }
 }
+
+#undef Ordered
+#undef ORDERED
 
 #include "cpu/simd/rank_loops.inc"
 
