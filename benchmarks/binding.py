@@ -4,6 +4,7 @@ import ctypes
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -18,10 +19,15 @@ class Handle(ctypes.c_uint64):
     """A ph_image or a ph_scope."""
 
 
+@cache
+def struct_of(*fields: tuple[str, type]) -> Any:  # noqa: ANN401
+    """Cached, since making a class takes as long as some operations."""
+    return type("Options", (ctypes.Structure,), {"_fields_": [("size", ctypes.c_size_t), *fields]})
+
+
 def options(**fields: object) -> object:
     """A pointer to an options struct that starts with these fields, whose values are of ctypes' types."""
-    layout = [("size", ctypes.c_size_t), *((name, type(value)) for name, value in fields.items())]
-    struct = type("Options", (ctypes.Structure,), {"_fields_": layout})
+    struct = struct_of(*((name, type(value)) for name, value in fields.items()))
     return ctypes.pointer(struct(ctypes.sizeof(struct), *fields.values()))
 
 
@@ -41,7 +47,7 @@ class Phorus:
         self.library = ctypes.CDLL(str(build / "libphorus.so"))
 
     def call(self, name: str, result: type, *arguments: object) -> Any:  # noqa: ANN401
-        function = self.library["ph_" + name]
+        function = getattr(self.library, "ph_" + name)
         function.restype = result
         return function(*map(argument, arguments))
 

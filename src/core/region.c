@@ -23,8 +23,13 @@ Range border_fold_range(Range range, int64_t length, ph_border border)
         return range;
     if (border == PH_BORDER_CONSTANT)
         return range_meet(range, whole);
-    if (border == PH_BORDER_WRAP || range.begin < -length || range.end > 2 * length)
-        return whole;
+    if (border != PH_BORDER_CLAMP) { /* to start within one length of 0 */
+        int64_t period = border == PH_BORDER_WRAP ? length : 2 * length;
+        int64_t begin = border_fold(range.begin + length, period, PH_BORDER_WRAP) - (period - length);
+        range = (Range){begin, begin + range_length(range)};
+        if (range.end > period)
+            return whole;
+    }
     int64_t first = border_fold(range.begin, length, border);
     int64_t last = border_fold(range.end - 1, length, border);
     return range_hull(range_meet(range, whole), (Range){min64(first, last), max64(first, last) + 1});

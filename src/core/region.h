@@ -36,6 +36,10 @@ static inline bool range_covers(Range outer, Range inner)
     return range_empty(inner) || (outer.begin <= inner.begin && inner.end <= outer.end);
 }
 
+typedef struct {
+    Range columns, rows;
+} Area;
+
 /* The smallest range that covers both. */
 Range range_hull(Range a, Range b);
 

@@ -36,7 +36,8 @@ Range routine_rows_read(const Routine *routine, const Launch *launch, int64_t in
     Range read = {rows.begin * times / over - reach->before,
                   divide_up(rows.end * times, over) + reach->after};
     if (reach->kind == REACH_CUSTOM)
-        read = routine->rows_read(launch, input, rows);
+        read = routine->area_read ? routine->area_read(launch, (Area){{0, launch->width}, rows}).rows
+                                  : routine->rows_read(launch, input, rows);
     return border_fold_range(read, height, (ph_border)reach->border);
 }
 

@@ -93,12 +93,16 @@ static inline const void *launch_parameters(const Launch *launch)
 
 typedef Range RowsRead(const Launch *launch, int64_t input, Range rows);
 
+/* What a piece of the grid reads of the first input, before it is folded. */
+typedef Area AreaRead(const Launch *launch, Area piece);
+
 enum { SIMD_LEVELS = 3 };
 
 typedef struct {
     const char *name;
     ph_kernel_function *cpu[SIMD_LEVELS]; /* portable, AVX2, AVX-512 */
     RowsRead *rows_read;
+    AreaRead *area_read;    /* instead, for one that turns its source */
     const char *source;     /* a user kernel's */
     const void *definition; /* likewise: its ph_kernel_definition */
     bool ambiguous;         /* two user kernels have this name */

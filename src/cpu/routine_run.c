@@ -1,6 +1,7 @@
 #include "cpu/routine_run.h"
 
 #include "core/pages.h"
+#include "cpu/excerpt.h"
 
 #include <omp.h>
 
@@ -20,18 +21,25 @@ static int64_t bytes_for_a_thread(const Launch *launch)
     return bytes;
 }
 
+/* A routine that turns its source takes tiles of any size. */
 static void run_tiles(const Stage *stage, ph_kernel_function *function, const ph_kernel_call *call,
-                      Range rows)
+                      const View *buffers, Range rows)
 {
-    TileSize size = stage_launch(stage)->cpu_tile;
+    bool excerpted = stage_wants_excerpts(stage, buffers);
+    TileSize size = excerpted ? (TileSize){EXCERPT_SIDE, EXCERPT_SIDE} : stage_launch(stage)->cpu_tile;
     int64_t across = divide_up(stage->grid.width, size.width);
     int64_t tiles = across * divide_up(range_length(rows), size.height);
 #pragma omp for schedule(dynamic) nowait
     for (int64_t job = 0; job < tiles * stage->grid.bands; job++) {
         int64_t x = job % across * size.width;
         int64_t y = rows.begin + job % tiles / across * size.height;
-        function(call, (ph_kernel_tile){(int)x, (int)y, (int)min64(x + size.width, stage->grid.width),
-                                        (int)min64(y + size.height, rows.end), (int)(job / tiles)});
+        Area piece = {{x, min64(x + size.width, stage->grid.width)}, {y, min64(y + size.height, rows.end)}};
+        Excerpts excerpts = excerpted ? excerpts_take(stage, buffers, job / tiles, piece) : (Excerpts){0};
+        if (excerpted)
+            *(ph_kernel_image *)call->inputs = view_as_image(&excerpts.buffers[stage->code->buffer]);
+        function(call, (ph_kernel_tile){(int)x, (int)y, (int)piece.columns.end, (int)piece.rows.end,
+                                        (int)(job / tiles)});
+        excerpts_free(&excerpts);
     }
 }
 
@@ -59,7 +67,7 @@ static void run_thread(const Stage *stage, ph_kernel_function *function, Range r
     call.outputs = outputs;
     call.parameters = launch_parameters(launch);
     call.scratch = memory;
-    run_tiles(stage, function, &call, rows);
+    run_tiles(stage, function, &call, buffers, rows);
     for (int k = 0; k < launch->outputs; k++) {
         Shape shape = copies[k].shape;
 #pragma omp critical(phorus_combine)

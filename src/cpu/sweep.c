@@ -1,5 +1,7 @@
 #include "cpu/sweep.h"
 
+#include "cpu/excerpt.h"
+
 #include <omp.h>
 #include <unistd.h>
 
@@ -167,7 +169,9 @@ bool sweep_run(const Cpu *cpu, const Stage *stage, const Work *work, const View 
     double effort = (double)(grid.width * rows * grid.bands) * (double)stage->length / WORK_FOR_A_THREAD;
     int64_t threads = effort < (double)cpu->threads ? (int64_t)effort + 1 : cpu->threads;
     int64_t across = divide_up(grid.width, strip_width);
-    int64_t height = piece_height(rows, across * grid.bands, threads, layout.margin_y);
+    bool excerpted = !cut.chunk && stage_wants_excerpts(stage, buffers);
+    int64_t height =
+        excerpted ? EXCERPT_SIDE : piece_height(rows, across * grid.bands, threads, layout.margin_y);
     int64_t pieces = across * divide_up(rows, height);
     Strip *strips = strips_new(cpu, stage, &layout, buffers, threads, strip_width, 0, fault);
     bool ok = strips != NULL;
@@ -180,9 +184,13 @@ bool sweep_run(const Cpu *cpu, const Stage *stage, const Work *work, const View 
             int64_t y = work->rows.begin + job % pieces / across * height;
             strip->column_mask = cut.chunk - 1;
             strip->streams = cut.streams;
-            strip_begin(strip, job / pieces, (Range){x, min64(x + strip_width, grid.width)});
-            (cut.chunk ? sweep_across : sweep_down)(&sweep, strip, work,
-                                                    (Range){y, min64(y + height, work->rows.end)});
+            Area piece = {{x, min64(x + strip_width, grid.width)}, {y, min64(y + height, work->rows.end)}};
+            Excerpts excerpts =
+                excerpted ? excerpts_take(stage, buffers, job / pieces, piece) : (Excerpts){0};
+            strip->buffers = excerpted ? excerpts.buffers : buffers;
+            strip_begin(strip, job / pieces, piece.columns);
+            (cut.chunk ? sweep_across : sweep_down)(&sweep, strip, work, piece.rows);
+            excerpts_free(&excerpts);
             cpu->primitives->end_streams();
             if (summaries) {
 #pragma omp critical(phorus_summary)

@@ -1,5 +1,6 @@
 #include "lazy/blocks.h"
 
+#include "core/spill.h"
 #include "lazy/lanes.h"
 
 #include <string.h>
@@ -19,8 +20,8 @@ void part_windows(Part part, Range *windows)
                                                                  job->leads[use->buffer].view.shape.height));
 }
 
-/* Adds to `by_area` too, unless that is NULL. */
-static int64_t part_bytes(Part part, int64_t *by_area)
+/* Adds to `by_zone` too, unless that is NULL. */
+static int64_t part_bytes(Part part, int64_t *by_zone)
 {
     Range *windows = NEW(Range, part.job->lead_count);
     int64_t total = 0;
@@ -29,8 +30,8 @@ static int64_t part_bytes(Part part, int64_t *by_area)
         const Lead *lead = &part.job->leads[slot];
         int64_t bytes = range_length(windows[slot]) * shape_pitch(lead->view.shape) * lead->view.shape.bands;
         total += bytes;
-        if (by_area)
-            by_area[lead_area(lead)] += bytes;
+        if (by_zone)
+            by_zone[lead_zone(lead)] += bytes;
     }
     free(windows);
     return total;
@@ -60,7 +61,7 @@ static int64_t granules_within(const Job *job, int64_t first_row, int64_t room)
 typedef struct {
     int64_t total, granules;
     int64_t smallest, overlap, held_by_readers, files, file_block_rows; /* the most of any job */
-    bool has_bank;
+    bool wants_tall_blocks; /* a bank has much to set up, and a turn reads square pieces */
 } Demand;
 
 static void add_demand(Demand *demand, const Job *job)
@@ -71,7 +72,9 @@ static void add_demand(Demand *demand, const Job *job)
     int64_t one = part_bytes(granules_from(job, middle, 1), NULL);
     int64_t held = 0;
     int64_t files = 0;
+    bool spilled = false;
     for (const Lead *lead = job->leads; lead < job->leads + job->lead_count; lead++) {
+        spilled = spilled || (!lead->windowed && spill_holds(lead->view.data));
         files += lead->port.kind == PORT_FILE;
         held += lead->port.key.block_rows * shape_pitch(lead->view.shape) * lead->view.shape.bands;
         demand->file_block_rows = max64(demand->file_block_rows, lead->port.key.block_rows);
@@ -83,7 +86,7 @@ static void add_demand(Demand *demand, const Job *job)
         max64(demand->overlap, granules < 2 ? 0 : 2 * one - part_bytes(granules_from(job, middle, 2), NULL));
     demand->held_by_readers = max64(demand->held_by_readers, held);
     demand->files = max64(demand->files, files);
-    demand->has_bank = demand->has_bank || job->stage.fft_margin;
+    demand->wants_tall_blocks = demand->wants_tall_blocks || job->stage.fft_margin || spilled;
 }
 
 /* (block + result) x lanes stays within the budget, unless one granule alone is more. */
@@ -95,8 +98,8 @@ static int64_t choose_lanes(const Demand *demand, bool on_device, int64_t *block
     lanes = min64(lanes, demand->total / WORTH_A_LANE);
     *block_bytes = max64(lanes_block_bytes(on_device), OVERLAPS_IN_A_BLOCK * demand->overlap);
 
-    /* A lone lane has all the threads, or the whole device, for each block. A bank has much to set up. */
-    if (lanes < 1 || demand->has_bank || (!on_device && 2 * lanes <= wanted)) {
+    /* A lone lane has all the threads, or the whole device, for each block. */
+    if (lanes < 1 || demand->wants_tall_blocks || (!on_device && 2 * lanes <= wanted)) {
         lanes = 1;
         *block_bytes = max64(*block_bytes, LONE_LANE_BLOCK);
     }

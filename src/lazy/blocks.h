@@ -23,7 +23,7 @@ typedef struct {
 
 /* Windows lie in a block by kind, so that one copy takes all inputs to the device and one brings all results.
  */
-typedef enum { AREA_IN, AREA_OUT, AREA_SCRATCH, AREAS } Area;
+typedef enum { ZONE_IN, ZONE_OUT, ZONE_SCRATCH, ZONES } Zone;
 
 typedef struct {
     const Job *job;
@@ -32,7 +32,7 @@ typedef struct {
 
 typedef struct {
     Range parts;
-    int64_t bytes[AREAS];
+    int64_t bytes[ZONES];
 } Block;
 
 typedef struct {
@@ -45,9 +45,9 @@ typedef struct {
 Blocks blocks_cut(const Job *jobs, int64_t count, bool on_device);
 void blocks_free(Blocks *blocks);
 
-static inline Area lead_area(const Lead *lead)
+static inline Zone lead_zone(const Lead *lead)
 {
-    return lead->port.kind == PORT_NONE ? AREA_SCRATCH : lead->port.writes ? AREA_OUT : AREA_IN;
+    return lead->port.kind == PORT_NONE ? ZONE_SCRATCH : lead->port.writes ? ZONE_OUT : ZONE_IN;
 }
 
 /* The rows of each lead that a part uses. */

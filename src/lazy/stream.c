@@ -83,7 +83,7 @@ static bool fill_part(Run *run, const Part *part, const View *views, Fault *faul
         part_windows(part[1], next);
     bool ok = links_switch(&run->in, job, fault);
     for (int64_t slot = 0; ok && slot < job->lead_count; slot++)
-        if (lead_area(&job->leads[slot]) == AREA_IN && !range_empty(views[slot].rows))
+        if (lead_zone(&job->leads[slot]) == ZONE_IN && !range_empty(views[slot].rows))
             ok =
                 fill_window(&run->in.channels[slot], &run->in.carried[slot], &views[slot], next[slot], fault);
     free(next);
@@ -105,7 +105,7 @@ static bool drain_part(Run *run, const Part *part, const View *views, Fault *fau
     const Job *job = part->job;
     bool ok = links_switch(&run->out, job, fault);
     for (int64_t slot = 0; ok && slot < job->lead_count; slot++)
-        if (lead_area(&job->leads[slot]) == AREA_OUT)
+        if (lead_zone(&job->leads[slot]) == ZONE_OUT)
             ok = channel_move(&run->out.channels[slot], &views[slot], views[slot].rows, fault);
     return ok;
 }
@@ -114,8 +114,8 @@ typedef bool PartAction(Run *run, const Part *part, const View *views, Fault *fa
 
 static bool for_each_part(Run *run, const Block *block, char *memory, PartAction *action, Fault *fault)
 {
-    char *next[AREAS] = {memory, memory + block->bytes[AREA_IN],
-                         memory + block->bytes[AREA_IN] + block->bytes[AREA_OUT]};
+    char *next[ZONES] = {memory, memory + block->bytes[ZONE_IN],
+                         memory + block->bytes[ZONE_IN] + block->bytes[ZONE_OUT]};
     bool ok = true;
     for (int64_t index = block->parts.begin; ok && index < block->parts.end; index++) {
         const Part *part = &run->cut->parts.items[index];
@@ -124,9 +124,9 @@ static bool for_each_part(Run *run, const Block *block, char *memory, PartAction
         part_windows(*part, windows);
         for (int64_t slot = 0; slot < part->job->lead_count; slot++) {
             const Lead *lead = &part->job->leads[slot];
-            views[slot] = lead->windowed ? view_packed(next[lead_area(lead)], lead->view.shape, windows[slot])
+            views[slot] = lead->windowed ? view_packed(next[lead_zone(lead)], lead->view.shape, windows[slot])
                                          : lead->view;
-            next[lead_area(lead)] += lead->windowed ? views[slot].band_pitch * lead->view.shape.bands : 0;
+            next[lead_zone(lead)] += lead->windowed ? views[slot].band_pitch * lead->view.shape.bands : 0;
         }
         ok = action(run, part, views, fault);
         free(views);
@@ -139,8 +139,8 @@ static bool compute_on_device(Run *run, const Block *block, Fault *fault)
 {
     const Backend *backend = runtime.backend;
     const Lane *lane = run->lane;
-    size_t in = (size_t)block->bytes[AREA_IN];
-    size_t out = (size_t)block->bytes[AREA_OUT];
+    size_t in = (size_t)block->bytes[ZONE_IN];
+    size_t out = (size_t)block->bytes[ZONE_OUT];
     run->uploaded += (int64_t)in;
     return (!in || backend->copy(lane->device, lane->host, in, fault)) &&
            for_each_part(run, block, lane->device, compute_part, fault) &&

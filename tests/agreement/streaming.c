@@ -116,9 +116,33 @@ START_TEST(streamed_loans_end_without_loss)
 }
 END_TEST
 
+/* Under a small budget the source spills, and each piece of the result gets a copy of its own part. */
+START_TEST(streamed_turns)
+{
+    static const double turn[] = {0.8, -0.6, -900, 0.6, 0.8, 30};
+    ph_border border = (ph_border)_i;
+    ph_warp_options options = {.size = sizeof options,
+                               .border = border,
+                               .interpolation = _i % 2 ? PH_CUBIC : PH_BILINEAR,
+                               .width = 1100,
+                               .height = 40};
+    Grid grid = grid_random(530, 300, 2, PH_U8, 0, 2);
+    ph_image source = ph_max(image_of(grid, PH_U8), 0);
+    char what[32];
+    snprintf(what, sizeof what, "streamed turn %d", _i);
+    Grid turned = agreed(ph_affine_with(source, turn, &options), what);
+    for (int x = 0; x < turned.width; x += 5) /* these fall on whole pixels */
+        ck_assert_double_eq_tol(*grid_at(turned, x, 0, 1),
+                                reference_sample(grid, x / 5 * 4 - 900, x / 5 * 3 + 30, 1, border, 0), 1e-3);
+    if (_i == 0)
+        assert_same_bits(ph_transpose(ph_transpose(source)), source);
+}
+END_TEST
+
 void add_streaming_tests(TCase *tests)
 {
     add_table(tests, streamed_pipelines, 0, LENGTH(pipelines));
     add_table(tests, streamed_small_images_of_any_size_share_blocks, 0, 1);
+    add_table(tests, streamed_turns, PH_BORDER_MIRROR, PH_BORDER_CONSTANT + 1);
     add_table(tests, streamed_loans_end_without_loss, 0, 2);
 }

@@ -16,6 +16,15 @@
         routine->rows_read = SIMD_LEVEL == 0 ? (rows) : routine->rows_read; \
     }
 
+/* The same, with an AreaRead. */
+#define TURNING_ROUTINE(family, function, area)                        \
+    ROUTINE(family, function, NULL)                                    \
+    __attribute__((constructor)) static void register_##area(void)     \
+    {                                                                  \
+        if (SIMD_LEVEL == 0)                                           \
+            routine_register(#family "." #function)->area_read = area; \
+    }
+
 /* Runs `...` with T as the C type of a pixel type. */
 #define WITH_TYPE(type, ...)                     \
     switch (type) {                              \

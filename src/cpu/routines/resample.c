@@ -187,26 +187,31 @@ static void project(const Call *call, Tile tile)
 }
 
 /* On one side of the horizon a rectangle's image is convex, so its corners bound it. */
-static Range rows_projected(const Launch *launch, int64_t input, Range rows)
+static Range range_projected(const Launch *launch, int axis, Range columns, Range rows)
 {
-    (void)input;
     const double *m = ((const Projection *)launch_parameters(launch))->m;
     double margin = launch->variant == AREA ? 0.5 : 0;
     double low = INFINITY;
     double high = -INFINITY;
-    Range columns = {0, launch->width};
     if (!projection_is_tame(m, columns, rows, margin))
         return (Range){INT32_MIN, (int64_t)1 << 32};
     for (int corner = 0; corner < 4; corner++) {
-        double y = projected(m, 1, corner % 2 ? (double)columns.end - 1 + margin : -margin,
-                             corner / 2 ? (double)rows.end - 1 + margin : (double)rows.begin - margin);
-        low = fmin(low, y);
-        high = fmax(high, y);
+        double at =
+            projected(m, axis, corner % 2 ? (double)columns.end - 1 + margin : (double)columns.begin - margin,
+                      corner / 2 ? (double)rows.end - 1 + margin : (double)rows.begin - margin);
+        low = fmin(low, at);
+        high = fmax(high, at);
     }
     int64_t slack = WARP_SLACK + (launch->variant == CUBIC);
     return (Range){(int64_t)ceil(low) - slack, (int64_t)floor(high) + slack + 1};
 }
-ROUTINE(resample, project, rows_projected)
+
+static Area area_projected(const Launch *launch, Area piece)
+{
+    return (Area){range_projected(launch, 0, piece.columns, piece.rows),
+                  range_projected(launch, 1, piece.columns, piece.rows)};
+}
+TURNING_ROUTINE(resample, project, area_projected)
 
 /* The usual case, in single precision throughout. Returns false if it does not apply. */
 static bool place_floats(Sampler *sampler, const float *restrict x, const float *restrict y)

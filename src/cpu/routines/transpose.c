@@ -69,12 +69,16 @@ static void turn(const Call *call, Tile tile)
                                      tile.right - tile.left, size))
 }
 
-static Range rows_turned(const Launch *launch, int64_t input, Range rows)
+static Range stepped(Range range, int64_t first, int64_t step)
 {
-    (void)input;
-    (void)rows;
-    const Transposition *by = launch_parameters(launch);
-    int64_t first = by->row_step > 0 ? by->row : by->row - launch->width + 1;
-    return (Range){first, first + launch->width};
+    return step > 0 ? (Range){first + range.begin, first + range.end}
+                    : (Range){first - range.end + 1, first - range.begin + 1};
 }
-ROUTINE(transpose, turn, rows_turned)
+
+static Area area_turned(const Launch *launch, Area piece)
+{
+    const Transposition *by = launch_parameters(launch);
+    return (Area){stepped(piece.rows, by->column, by->column_step),
+                  stepped(piece.columns, by->row, by->row_step)};
+}
+TURNING_ROUTINE(transpose, turn, area_turned)
