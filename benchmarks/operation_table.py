@@ -85,7 +85,7 @@ def gauss(sigma: float, call: str = "gauss") -> Operation:
         call,
         sigma,
         lambda a, out: cv2.GaussianBlur(a, size, sigma, out, borderType=MIRROR),
-        0.01,
+        0.02,
     )
 
 

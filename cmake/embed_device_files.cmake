@@ -5,7 +5,7 @@ function(list_device_files output paths_variable)
   file(GLOB by_name CONFIGURE_DEPENDS ${src}/gpu/device/* ${src}/core/*.def ${src}/core/*.inc
        ${src}/core/pixel_maths.h)
   file(GLOB by_path CONFIGURE_DEPENDS ${src}/gpu/routines/* ${src}/core/routines/*)
-  foreach(part access body call)
+  foreach(part access body call maths)
     list(APPEND by_path ${include}/phorus/kernel_${part}.h)
   endforeach()
   foreach(path ${by_name} ${by_path})

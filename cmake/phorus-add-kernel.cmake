@@ -13,6 +13,9 @@ function(phorus_add_kernel target file)
   if(NOT arg_NAME MATCHES "^[A-Za-z0-9_-]+$")
     message(FATAL_ERROR "phorus_add_kernel: \"${arg_NAME}\" is no name for a kernel; give a NAME of letters, digits, _ and -")
   endif()
+  if(NOT CMAKE_C_COMPILER_LOADED) # or CMake would pass over the file in silence
+    message(FATAL_ERROR "phorus_add_kernel: kernels are C, so add C to the languages of project()")
+  endif()
   set(stem "${CMAKE_CURRENT_BINARY_DIR}/phorus-kernels/${target}/${arg_NAME}")
   set(constants "")
   foreach(constant ${arg_CONSTANTS})
@@ -43,5 +46,5 @@ function(phorus_add_kernel target file)
   set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES m)
   # Whatever the project's flags, each operation rounds alone, so that a pixel's bits do not depend on its place.
   set_source_files_properties("${stem}.c" TARGET_DIRECTORY ${target} PROPERTIES COMPILE_OPTIONS
-                              "-O3;-fno-fast-math;-ffp-contract=off;-fno-math-errno;-fno-trapping-math;-fno-lto")
+                              "-O3;-fno-fast-math;-ffp-contract=off;-fno-math-errno;-fno-trapping-math;-fno-lto;-Werror=implicit-function-declaration")
 endfunction()

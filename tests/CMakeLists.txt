@@ -15,13 +15,17 @@ target_include_directories(test_kernels PRIVATE ${PROJECT_SOURCE_DIR}/include)
 phorus_add_kernel(test_kernels kernels/window.c CONSTANTS T=f32)
 phorus_add_kernel(test_kernels kernels/window.c NAME window-u16 CONSTANTS T=u16)
 phorus_add_kernel(test_kernels kernels/gather.c)
+phorus_add_kernel(test_kernels kernels/maths.c CONSTANTS T=float)
 phorus_add_kernel(test_kernels kernels/scatter.c)
 phorus_add_kernel(test_kernels ${example_kernels}/bilateral.c CONSTANTS RADIUS=2 HEADERS ${example_kernels}/parameters.h)
 phorus_add_kernel(test_kernels ${example_kernels}/ripple.c)
 phorus_add_kernel(test_kernels ${example_kernels}/hough.c)
 
 file(GLOB agreement_sources CONFIGURE_DEPENDS agreement/*.c)
-add_executable(test_agreement ${agreement_sources})
+list(FILTER agreement_sources EXCLUDE REGEX /main.c$)
+add_library(agreement_tables OBJECT ${agreement_sources})
+target_link_libraries(agreement_tables PRIVATE test_support)
+add_executable(test_agreement $<TARGET_OBJECTS:agreement_tables> agreement/main.c)
 target_link_libraries(test_agreement PRIVATE test_kernels test_support phorus)
 foreach(name api lazy budget large pitfalls files geometry lines sample_data)
   add_executable(test_${name} test_${name}.c)
@@ -123,13 +127,24 @@ add_mode(raster_commands RANKS 1 SET PHORUS_DEVICE=cpu
 add_mode(install RANKS 1
          RUN ${CMAKE_CURRENT_SOURCE_DIR}/test_install.sh ${PROJECT_BINARY_DIR} ${PROJECT_SOURCE_DIR} ${CMAKE_C_COMPILER})
 
+# These are linked from the library's parts, to reach inside it.
+get_target_property(parts phorus LINK_LIBRARIES)
+add_executable(test_agreement_mock $<TARGET_OBJECTS:agreement_tables> agreement/main.c mock_device.c)
+add_executable(test_device_memory test_device_memory.c mock_device.c)
+foreach(name test_agreement_mock test_device_memory)
+  target_link_libraries(${name} PRIVATE test_kernels test_support ${parts})
+  target_link_options(${name} PRIVATE LINKER:--wrap=cpu_open)
+endforeach()
+add_mode(device_memory RANKS 1 SET PHORUS_DEVICE=cpu RUN $<TARGET_FILE:test_device_memory>)
+add_mode(agreement.mock_device RANKS 2 SET PHORUS_DEVICE=cpu PHORUS_MEMORY=256K
+         RUN $<TARGET_FILE:test_agreement_mock> compare ${CMAKE_CURRENT_BINARY_DIR}/cpu.digests
+         PROPERTIES FIXTURES_REQUIRED cpu)
+
 if(TARGET phorus_gpu_compiler)
-  # Linked from the library's parts, to reach inside it.
-  get_target_property(parts phorus LINK_LIBRARIES)
   add_executable(test_gpu_compiler test_gpu_compiler.c gpu_stand_in.c)
   target_link_libraries(test_gpu_compiler PRIVATE test_support phorus_gpu_compiler ${parts})
   # For developers: the whole agreement suite, with every GPU kernel compiled. That takes minutes.
-  add_executable(test_agreement_compiled EXCLUDE_FROM_ALL ${agreement_sources} gpu_stand_in.c)
+  add_executable(test_agreement_compiled EXCLUDE_FROM_ALL $<TARGET_OBJECTS:agreement_tables> agreement/main.c gpu_stand_in.c)
   target_compile_definitions(test_agreement_compiled PRIVATE COMPILE_FOR_GPU)
   target_link_libraries(test_agreement_compiled PRIVATE test_kernels test_support phorus_gpu_compiler ${parts})
   add_mode(gpu_compiler RANKS 1 SET PHORUS_DEVICE=cpu RUN $<TARGET_FILE:test_gpu_compiler>)

@@ -58,8 +58,8 @@ PH_API ph_image ph_from_memory(const void *pixels, int64_t width, int64_t height
 PH_API ph_image ph_from_memory_with(const void *pixels, int64_t width, int64_t height, int64_t bands,
                                     ph_type type, const ph_memory_options *options);
 
-/* Ends the loans of a buffer. Images that still need its pixels take a copy. */
-PH_API int ph_reclaim(const void *pixels);
+/* Ends every loan that overlaps those bytes. Images that still need the pixels take a copy. */
+PH_API int ph_reclaim(const void *buffer, size_t bytes);
 
 /* Computes the image and copies it, in its own type, to a buffer of `capacity` bytes.
  * Nodata reads as NaN, or 0 in an integer type. */

@@ -10,9 +10,17 @@
 #define PH_LOWEST(T) (PH_IS_SIGNED(T) ? -(i64)PH_HIGHEST(T) - 1 : 0)
 
 #define PH_CONVERT(To, From, v)                                                        \
-    (PH_IS_REAL(To)     ? (To)(v)                                                      \
+    (PH_IS_REAL(To) ? (To)(v)                                                          \
+     : PH_IS_REAL(From) && sizeof(From) == 4 && sizeof(To) <= 2                        \
+         ? (To)ph_round_narrow((f32)(v), (f32)PH_LOWEST(To), (f32)PH_HIGHEST(To))      \
      : PH_IS_REAL(From) ? (To)ph_round_within((f64)(v), PH_LOWEST(To), PH_HIGHEST(To)) \
                         : (To)ph_keep_within((i64)(v), PH_IS_SIGNED(From), PH_LOWEST(To), PH_HIGHEST(To)))
+
+/* The usual case, in a form that vectorises. */
+PH_INLINE int ph_round_narrow(f32 value, f32 lowest, f32 highest)
+{
+    return (int)rint(PH_MIN(PH_MAX(isnan(value) ? 0 : value, lowest), highest));
+}
 
 PH_INLINE i64 ph_round_within(f64 value, i64 lowest, u64 highest)
 {

@@ -21,15 +21,8 @@
 #define PH_TYPE_OF(value) decltype((value) + 0)
 #define PH_DESCRIBE(name, role, type, detail) static_assert(true, "")
 #define restrict __restrict__
-#ifndef NAN
-#define NAN __int_as_float(0x7fc00000)
-#define INFINITY __int_as_float(0x7f800000)
-#endif
 #else
 #include <phorus/kernel_definition.h>
-#include <tgmath.h> /* so that sqrt and the rest follow their argument's type, as on the GPU */
-#undef I
-#undef complex
 #define PH_INLINE static inline __attribute__((always_inline))
 #define PH_TYPE_OF(value) __typeof__((value) + 0)
 #define PH_DESCRIBE(name, role, type, detail)                                                 \
@@ -54,6 +47,8 @@ typedef long long i64;
 typedef float f32;
 typedef double f64;
 
+#include <phorus/kernel_maths.h>
+
 /* Where the kernel is. Pass it to a helper that reads or writes pixels. */
 typedef struct ph_at {
     int x, y;
@@ -75,8 +70,8 @@ typedef struct ph_at {
 #define PH_WINDOW(type, name, radius) PH_DECLARE(name, PH_KERNEL_INPUT, type, radius)
 #define PH_ANYWHERE(type, name) PH_DECLARE(name, PH_KERNEL_INPUT, type, ph_anywhere)
 
-/* Written at the kernel's own pixel. `bands` may be PH_AS_INPUT. What is not written is NaN, or the integer
- * 0. */
+/* Written at the kernel's own pixel. `bands` may be PH_AS_INPUT: those of the first input on the grid that
+ * has several. What is not written is NaN, or the integer 0. */
 #define PH_OUTPUT(type, name, bands) PH_DECLARE(name, PH_KERNEL_OUTPUT, type, bands)
 
 /* Values are emitted to any pixel, and combined by PH_ADD, PH_LEAST or PH_GREATEST. The type is u32, i32, u64

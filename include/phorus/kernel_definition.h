@@ -5,6 +5,10 @@
 #include <phorus/kernel_call.h>
 #include <phorus/types.h>
 
+/* Of these structs and those of kernel_call.h, which are compiled into programs. A release runs kernels of
+ * its own layout and of every earlier one. */
+enum { PH_KERNEL_LAYOUT = 1 };
+
 enum { PH_KERNEL_INPUT = 1, PH_KERNEL_OUTPUT = 2, PH_KERNEL_SCATTER = 3 };
 
 typedef struct ph_kernel_slot {
@@ -14,7 +18,7 @@ typedef struct ph_kernel_slot {
 } ph_kernel_slot;
 
 typedef struct ph_kernel_definition {
-    size_t size;
+    int layout; /* PH_KERNEL_LAYOUT */
     const char *name, *source;
     ph_kernel_function *portable, *avx2, *avx512;
     const ph_kernel_slot *slots;

@@ -4,9 +4,7 @@
 #ifndef PHORUS_KERNEL_REGISTER_H
 #define PHORUS_KERNEL_REGISTER_H
 
-#include <string.h>
-
-enum { ph_slot_count = __COUNTER__ - ph_first_slot };
+enum { ph_number_of_slots = __COUNTER__ - ph_first_slot };
 
 static void ph_clear_row(const ph_kernel_image *image, int band, int y, int left, int right)
 {
@@ -17,7 +15,7 @@ static void ph_clear_row(const ph_kernel_image *image, int band, int y, int left
     for (int x = left; image->type == PH_F64 && x < right; x++)
         ((f64 *)row)[x] = NAN;
     if (image->type < PH_F32)
-        memset(row + (i64)left * size, 0, (size_t)(right - left) * (size_t)size);
+        __builtin_memset(row + (i64)left * size, 0, (size_t)(right - left) * (size_t)size);
 }
 
 static int ph_widest_window(const ph_kernel_call *call)
@@ -32,12 +30,12 @@ static int ph_widest_window(const ph_kernel_call *call)
 PH_INLINE void ph_run_tile(const ph_kernel_call *given, ph_kernel_tile tile)
 {
     const ph_kernel_call call = *given;
-    ph_kernel_image images[ph_slot_count];
-    memcpy(images, call.inputs, sizeof images);
+    ph_kernel_image images[ph_number_of_slots];
+    __builtin_memcpy(images, call.inputs, sizeof images);
     const int margin = ph_widest_window(given);
     ph_at at = {0, 0, ph_per_band ? tile.band : 0, call.width, call.height, 0, ph_per_band, &call, images};
     for (at.y = tile.top; at.y < tile.bottom; at.y++) {
-        for (int slot = call.input_count; slot < ph_slot_count; slot++)
+        for (int slot = call.input_count; slot < ph_number_of_slots; slot++)
             for (int band = at.band; ph_slots[slot].role == PH_KERNEL_OUTPUT &&
                                      band < (ph_per_band ? at.band + 1 : call.inputs[slot].bands);
                  band++)
@@ -85,8 +83,8 @@ extern const char ph_kernel_text[] __attribute__((visibility("hidden")));
 __attribute__((constructor)) static void ph_register(void)
 {
     static ph_kernel_definition definition = {
-        sizeof definition, PH_KERNEL_NAME, ph_kernel_text, ph_run_portable, ph_run_avx2,
-        ph_run_avx512,     ph_slots,       ph_slot_count,  ph_per_band,     &ph_parameter_bytes};
+        PH_KERNEL_LAYOUT, PH_KERNEL_NAME, ph_kernel_text,     ph_run_portable, ph_run_avx2,
+        ph_run_avx512,    ph_slots,       ph_number_of_slots, ph_per_band,     &ph_parameter_bytes};
     ph_register_kernel(&definition);
 }
 

@@ -61,10 +61,10 @@ static bool end_loans(const void *memory, int64_t extent)
     return true;
 }
 
-int ph_reclaim(const void *pixels)
+int ph_reclaim(const void *buffer, size_t bytes)
 {
-    if (call_begin(__func__))
-        end_loans(pixels, 1);
+    if (call_begin(__func__) && call_check(bytes <= INT64_MAX / 2, "no buffer has %zu bytes", bytes))
+        end_loans(buffer, (int64_t)bytes);
     return call_status();
 }
 

@@ -47,6 +47,9 @@ static bool find_kernel(const char *name, Use *use)
         !call_check(strlen(name) < ROUTINE_NAME_CAPACITY, "the name %s is too long", name))
         return false;
     use->kernel = routine->definition;
+    if (!call_check(use->kernel->layout <= PH_KERNEL_LAYOUT,
+                    "%s was built for a later release than " PH_VERSION, name))
+        return false;
     snprintf(use->launch.name, sizeof use->launch.name, "%s", name);
     for (const ph_kernel_slot *slot = use->kernel->slots; slot < use->kernel->slots + use->kernel->slot_count;
          slot++) {
@@ -96,7 +99,7 @@ static bool find_grid(Use *use, const ph_image *images)
             return false;
         if (use->kernel->slots[k].detail == ANYWHERE || value->pixels->uniform)
             continue;
-        if (!model.pixels) {
+        if (!model.pixels || use->grid.bands == 1) {
             use->grid = value->pixels->shape;
             use->metadata.bands = value->metadata.bands;
         }

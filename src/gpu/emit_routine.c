@@ -20,18 +20,23 @@ static void print_types(Bytes *source, const char *prefix, const Instruction *co
                     type_name(k < count ? code[k].type : PH_U8));
 }
 
-/* In a namespace, so that the user's names may be ours too. */
-static void print_user_kernel(Bytes *source, const Routine *routine, int inputs)
+static void print_user_runner(Bytes *source, const ph_kernel_definition *definition, int inputs)
+{
+    bytes_print(source,
+                "enum { INPUTS = %d, SLOTS = %d, PER_BAND = %d };\n#include \"gpu/routines/user.cuh\"\n",
+                inputs, definition->slot_count, definition->per_band);
+}
+
+/* Last, and in a namespace, so that the user's names and macros may be ours too. */
+static void print_user_kernel(Bytes *source, const ph_kernel_definition *definition)
 {
     static const char byte_order_mark[] = "\xef\xbb\xbf";
-    const ph_kernel_definition *definition = routine->definition;
-    bytes_print(source, "enum { INPUTS = %d, SLOTS = %d };\nnamespace user {\n", inputs,
-                definition->slot_count);
+    bytes_print(source, "#undef INLINE\n#undef UNROLL\n#undef EACH\n#undef ARGUMENT\n#undef REAL\n#undef "
+                        "SHARED\n#undef ROW\nnamespace ph_user {\n");
     for (int slot = 0; slot < definition->slot_count; slot++)
         bytes_print(source, "enum { ph_slot_%s = %d };\n", definition->slots[slot].name, slot);
-    bytes_print(source, "#include <phorus/kernel_body.h>\n#line 1 \"%s\"\n", routine->name);
     size_t start = source->size;
-    bytes_print(source, "%s}\n#include \"gpu/routines/user.cuh\"\n", routine->source);
+    bytes_print(source, "#line 1 \"%s\"\n%s}\n", definition->name, definition->source);
     for (char *mark = source->data + start; (mark = strstr(mark, byte_order_mark));)
         memset(mark, ' ', strlen(byte_order_mark));
 }
@@ -47,7 +52,7 @@ static void print_source(Kernel *kernel, const Stage *stage, size_t images, size
     print_types(source, "Out", stage->code + launch->inputs, launch->outputs);
     bytes_print(source, "#include \"gpu/routines/common.cuh\"\n");
     if (stage->routine->source)
-        print_user_kernel(source, stage->routine, launch->inputs);
+        print_user_runner(source, stage->routine->definition, launch->inputs);
     else
         bytes_print(source, "#include \"gpu/routines/%.*s.cuh\"\n", (int)(function - 1 - launch->name),
                     launch->name);
@@ -70,6 +75,8 @@ static void print_source(Kernel *kernel, const Stage *stage, size_t images, size
         kernel->arguments_by_value ? "const __grid_constant__ PhArguments block"
                                    : "const PhArguments &__restrict__ block",
         images, launch->inputs, parameters, function);
+    if (stage->routine->source)
+        print_user_kernel(source, stage->routine->definition);
 }
 
 Kernel emit_routine(const Task *task, int phase)

@@ -76,7 +76,7 @@ static void add_demand(Demand *demand, const Job *job)
     for (const Lead *lead = job->leads; lead < job->leads + job->lead_count; lead++) {
         spilled = spilled || (!lead->windowed && spill_holds(lead->view.data));
         files += lead->port.kind == PORT_FILE;
-        held += lead->port.key.block_rows * shape_pitch(lead->view.shape) * lead->view.shape.bands;
+        held += port_bytes_held(&lead->port, lead->view.shape);
         demand->file_block_rows = max64(demand->file_block_rows, lead->port.key.block_rows);
     }
     demand->total += part_bytes((Part){job, job->work.rows}, NULL);
@@ -93,7 +93,8 @@ static void add_demand(Demand *demand, const Job *job)
 static int64_t choose_lanes(const Demand *demand, bool on_device, int64_t *block_bytes)
 {
     int64_t wanted = lanes_wanted(on_device);
-    int64_t lanes = min64(wanted, lanes_budget() / max64(demand->smallest + demand->held_by_readers, 1));
+    int64_t lanes = min64(wanted, lanes_budget() /
+                                      max64(demand->smallest + demand->overlap + demand->held_by_readers, 1));
     lanes = min64(min64(lanes, OPEN_FILES / max64(demand->files, 1)), demand->granules);
     lanes = min64(lanes, demand->total / WORTH_A_LANE);
     *block_bytes = max64(lanes_block_bytes(on_device), OVERLAPS_IN_A_BLOCK * demand->overlap);
@@ -103,7 +104,8 @@ static int64_t choose_lanes(const Demand *demand, bool on_device, int64_t *block
         lanes = 1;
         *block_bytes = max64(*block_bytes, LONE_LANE_BLOCK);
     }
-    *block_bytes = min64(*block_bytes, lanes_budget() / lanes);
+    int64_t slack = lanes == 1 && !on_device ? min64(4 * demand->overlap, LANES_SLACK) : 0;
+    *block_bytes = min64(*block_bytes, max64(lanes_budget() / lanes, slack));
     *block_bytes = min64(*block_bytes, demand->total / lanes + demand->smallest);
     return lanes;
 }

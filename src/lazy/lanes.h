@@ -28,6 +28,9 @@ int64_t lanes_wanted(bool uses_device);
 int64_t lanes_block_bytes(bool uses_device);
 int64_t lanes_budget(void);
 
+/* What a lone lane may take in any case, where keeping to a small budget would cost much time. */
+enum { LANES_SLACK = 40 << 20 };
+
 bool lanes_run(const LaneWork *work, Fault *fault);
 void lanes_close(void);
 

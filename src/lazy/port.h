@@ -26,6 +26,12 @@ typedef struct {
 
 Port port_of_view(const View *view, bool writes);
 
+/* By a reader, between its calls. */
+static inline int64_t port_bytes_held(const Port *port, Shape shape)
+{
+    return port->key.block_rows * shape_pitch(shape) * shape.bands;
+}
+
 /* One thread's connection, which opens when it is first used. */
 typedef struct {
     Port port;

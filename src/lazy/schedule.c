@@ -2,6 +2,7 @@
 
 #include "comm/comm.h"
 #include "lazy/file_source.h"
+#include "lazy/lanes.h"
 #include "lazy/runtime.h"
 
 typedef struct {
@@ -95,6 +96,17 @@ static void share_rows(Schedule *schedule, const Group *group, const Stage *stag
                                     : range_share(group->grid.height, granule, rank, comm_size())};
 }
 
+/* Each open file takes a descriptor, and a row of its blocks. */
+static bool can_open_another(const Schedule *schedule, const Port *port, Shape shape)
+{
+    int64_t held = port_bytes_held(port, shape);
+    for (const Port *open = schedule->ports.items; open < schedule->ports.items + schedule->ports.count;
+         open++)
+        held += port_bytes_held(open, schedule->lowered.buffers.items[open->slot].shape);
+    return port->key.block_rows && schedule->ports.count < 2 * STREAMED_FILES &&
+           held <= max64(lanes_budget(), LANES_SLACK);
+}
+
 /* A source that is not to be kept passes through the stage. If a later stage needs it too, storing it is
  * better, as long as it fits. */
 static bool can_stream(const Schedule *schedule, int32_t group, const Stage *stage, int64_t slot)
@@ -107,7 +119,7 @@ static bool can_stream(const Schedule *schedule, int32_t group, const Stage *sta
     bool is_file = source->port.kind == PORT_FILE;
     bool fits =
         placement_bytes_per_rank() + shape_bytes(node->shape) / comm_size() <= runtime_storage_budget();
-    bool streams = !is_file || (source->port.key.block_rows && schedule->ports.count < 2 * STREAMED_FILES &&
+    bool streams = !is_file || (can_open_another(schedule, &source->port, node->shape) &&
                                 (entry->last_reader == group || !fits));
     for (const Instruction *use = stage->code; streams && use < stage->code + stage->length; use++)
         streams = use->buffer != slot || stage_is_local(stage, use, node->shape.height);

@@ -64,6 +64,15 @@ static bool find_lead(BufferName name, const Use *use, Lead *lead, Fault *fault)
     return true;
 }
 
+/* What cannot pass through the device in blocks pushes other images out. */
+static bool make_room(const Step *step, const Use *uses, Fault *fault)
+{
+    int64_t bytes = 0;
+    for (int64_t slot = 0; store_compute_side() == SIDE_DEVICE && slot < step->buffer_count; slot++)
+        bytes += uses[slot].spread ? store_bytes_for_device(step->buffers[slot], uses[slot].written) : 0;
+    return store_make_room(bytes, step->buffers, step->buffer_count, fault);
+}
+
 static bool needs_streaming(const Job *job, const Use *uses)
 {
     int64_t scratch = 0;
@@ -119,7 +128,7 @@ bool stages_run(Waiting *waiting, const Step *step, Summary *summaries, Fault *f
     for (int64_t slot = 0; slot < step->buffer_count;
          slot++) /* it may read what those that wait will write */
         alone = alone || (step->buffers[slot].id != NONE && range_empty(uses[slot].written));
-    bool ok = !alone || stages_flush(waiting, true, fault);
+    bool ok = !alone || (stages_flush(waiting, true, fault) && make_room(step, uses, fault));
     Job job = {
         *stage,   step->works[comm_rank()], step->text, NEW(Lead, step->buffer_count), step->buffer_count,
         summaries};

@@ -115,6 +115,22 @@ bool store_view(BufferName name, Side side, Range rows_to_write, View *view, Fau
     return true;
 }
 
+bool store_make_room(int64_t bytes, const BufferName *needed, int64_t count, Fault *fault)
+{
+    for (int64_t id = 0; id < buffers.count && store_device_room() < bytes; id++) {
+        View view = buffers.items[id].copy[SIDE_DEVICE];
+        bool stays = !view.data;
+        for (int64_t i = 0; i < count && !stays; i++)
+            stays = needed[i].id == id;
+        if (stays)
+            continue;
+        if (!store_view((BufferName){id, view.shape}, SIDE_HOST, (Range){0, 0}, &view, fault))
+            return false;
+        store_drop_device_copy(id);
+    }
+    return true;
+}
+
 void store_drop_device_copy(int64_t id)
 {
     if (id < buffers.count)

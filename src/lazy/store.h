@@ -16,6 +16,9 @@ bool store_only_on_device(int64_t id);
 int64_t store_device_room(void);
 int64_t store_bytes_for_device(BufferName name, Range rows_to_write);
 
+/* Moves buffers to the host, but for those listed, until the device has that much room or holds no other. */
+bool store_make_room(int64_t bytes, const BufferName *needed, int64_t count, Fault *fault);
+
 /* Brings the buffer to one side, and makes room for `rows_to_write`. Writing drops the other side's copy. */
 bool store_view(BufferName name, Side side, Range rows_to_write, View *view, Fault *fault);
 

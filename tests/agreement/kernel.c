@@ -99,6 +99,24 @@ START_TEST(a_kernel_that_scatters)
 }
 END_TEST
 
+START_TEST(a_kernel_with_mixed_types)
+{
+    Grid image = grid_random(40, 9, 3, PH_F32, 0, 7);
+    Grid mask = grid_random(40, 9, 1, PH_U8, 0, 8);
+    Grid expected = grid_new(40, 9, 3);
+    for (int64_t i = 0; i < grid_size(image); i++) {
+        int64_t x = i % 40;
+        int64_t y = i / 40 % 9;
+        double sum =
+            fmax(image.values[i], 0) / 3 + fabs(image.values[i]) + sqrt((double)(x * x + y * y)) + PH_PI * 16;
+        expected.values[i] = *grid_at(mask, x, y, 0) != 0 ? sum : 0x1.fffffep127;
+    }
+    ph_image result =
+        ph_kernel("maths", (ph_image[]){image_of(mask, PH_U8), image_of(image, PH_F32)}, 2, NULL);
+    assert_close(agreed(result, "exact kernel with mixed types"), expected, 0, 0, "kernel with mixed types");
+}
+END_TEST
+
 START_TEST(the_bilateral_kernel)
 {
     Grid image = grid_random(70, 12, 2, PH_U8, 0.01, 5);
@@ -169,6 +187,7 @@ void add_kernel_tests(TCase *tests)
     add_table(tests, a_kernel_with_a_window, 0, LENGTH(windows));
     add_table(tests, a_kernel_that_gathers, PH_BORDER_MIRROR, PH_BORDER_CONSTANT + 1);
     add_table(tests, a_kernel_that_scatters, 0, 2);
+    add_table(tests, a_kernel_with_mixed_types, 0, 1);
     add_table(tests, the_bilateral_kernel, 0, 1);
     add_table(tests, the_ripple_and_hough_kernels, 0, 1);
     add_table(tests, a_kernel_is_used_wrongly, 0, 1);

@@ -104,14 +104,16 @@ START_TEST(streamed_loans_end_without_loss)
     ph_image expected = ph_from_memory((uint8_t[]){1, 2, 3, 4, 10, 20, 30, 40}, 2, 2, 2, PH_U8);
     ph_image lent = ph_from_memory_with(pixels, 2, 2, 2, PH_U8, &options);
     ph_image second_band = ph_band(lent, 1);
+    ph_image last_pixel = ph_from_memory_with(pixels + 7, 1, 1, 2, PH_U8, &options);
     if (_i) { /* a result may go to the very buffer that it reads */
         ck_assert_int_eq(ph_to_memory_with(ph_min(lent, 25), pixels, sizeof pixels, &options), 0);
         ck_assert(pixels[3] == 20 && pixels[6] == 25);
     } else {
-        ck_assert_int_eq(ph_reclaim(pixels), 0);
+        ck_assert_int_eq(ph_reclaim(pixels, sizeof pixels), 0);
     }
     memset(pixels, 0, sizeof pixels);
     assert_same_bits(lent, expected);
+    ck_assert(ph_sum(last_pixel) == 44);
     assert_same_bits(second_band, ph_band(expected, 1));
 }
 END_TEST

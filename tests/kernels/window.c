@@ -26,7 +26,7 @@ PH_EACH_PIXEL(at)
             values[corner] = sample(at, corner, band);
         PH_WRITE(at, corners, band, values[0] + 2 * values[1] + 3 * values[2] + 4 * values[3]);
     }
-    PH_WRITE(at, rounded, 0, settings->gain * PH_AT(at, image, settings->far_x, settings->far_y, 99));
+    PH_WRITE(at, rounded, 0, (f32)(settings->gain * PH_AT(at, image, settings->far_x, settings->far_y, 99)));
     PH_WRITE(at, rounded, 1, PH_READ(at, weight, 0));
     PH_WRITE(at, rounded, 2, 1);
     if (at.x > at.y)

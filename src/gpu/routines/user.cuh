@@ -1,9 +1,15 @@
-// Runs a user's kernel, which stands before this in the namespace `user`. If VARIANT is not 0, the first
+// Runs a user's kernel, whose text comes last in the program. If VARIANT is not 0, the first
 // output is a small scatter that combines in that way, and each block gathers its share in shared memory.
+
+namespace ph_user
+{
+#include <phorus/kernel_body.h>
+INLINE void ph_kernel_body(ph_at at);
+} // namespace ph_user
 
 INLINE void clear_pixel(const Image &image, int band, int x, int y)
 {
-    char *row = user::ph_row(&image, y, band);
+    char *row = ph_user::ph_row(&image, y, band);
     if (image.type == 9)
         ((f32 *)row)[x] = NAN;
     else if (image.type == 10)
@@ -23,7 +29,7 @@ template <int COMBINE, class T> INLINE T identity()
     if constexpr (is_real<T>)
         return 0;
     else
-        return COMBINE == user::PH_LEAST ? highest<T> : COMBINE == user::PH_GREATEST ? lowest<T> : 0;
+        return COMBINE == ph_user::PH_LEAST ? highest<T> : COMBINE == ph_user::PH_GREATEST ? lowest<T> : 0;
 }
 
 INLINE void ph_kernel_run(const Call &call, Tile tile)
@@ -39,20 +45,19 @@ INLINE void ph_kernel_run(const Call &call, Tile tile)
             ((Out0 *)shared)[i] = identity<VARIANT, Out0>();
         __syncthreads();
     }
-    const int band = user::ph_per_band ? tile.band : 0;
+    const int band = PER_BAND ? tile.band : 0;
     each_pixel(tile, [&](int x, int y) {
         UNROLL
         for (int slot = INPUTS; slot < SLOTS; slot++)
-            for (int b = band;
-                 !images[slot].contended && b < (user::ph_per_band ? band + 1 : images[slot].bands); b++)
+            for (int b = band; !images[slot].contended && b < (PER_BAND ? band + 1 : images[slot].bands); b++)
                 clear_pixel(images[slot], b, x, y);
-        user::ph_kernel_body(
-            user::ph_at{x, y, band, call.width, call.height, 0, user::ph_per_band, &call, images});
+        ph_user::ph_kernel_body(
+            ph_user::ph_at{x, y, band, call.width, call.height, 0, PER_BAND, &call, images});
     });
     if (VARIANT) {
         __syncthreads();
         for (int i = threadIdx.x; i < samples; i += THREADS)
             if (((Out0 *)shared)[i] != identity<VARIANT, Out0>())
-                user::ph_combine((Out0 *)call.outputs->origin + i, ((Out0 *)shared)[i], VARIANT);
+                ph_user::ph_combine((Out0 *)call.outputs->origin + i, ((Out0 *)shared)[i], VARIANT);
     }
 }
