@@ -89,6 +89,30 @@ START_TEST(a_stored_image_spills)
 }
 END_TEST
 
+START_TEST(a_turn_of_a_spilled_image_maps_little_of_it)
+{
+    ph_image ramp = large_ramp();
+    ck_assert(ph_maximum(_i ? ph_transpose(ramp) : ph_rotate(ramp, PH_PI / 2)) == 4095);
+    assert_steps_were_not_held();
+}
+END_TEST
+
+/* Each file's row of tiles takes 16 MiB. */
+START_TEST(many_tiled_files_are_not_all_open_at_once)
+{
+    const char *path = scratch_path("tiled.tif");
+    const char *const tiled[] = {"TILED=YES", "BLOCKYSIZE=1024", "COMPRESS=PACKBITS", NULL};
+    ph_save_options options = {.size = sizeof options, .creation_options = tiled};
+    ck_assert_int_eq(ph_save_with(ph_constant(4096, 1024, 1, PH_F32, 0), path, &options), 0);
+    ph_image total = ph_number(1);
+    first_frame();
+    for (int i = 0; i < 12; i++)
+        total = ph_add(total, ph_load(path));
+    ck_assert(ph_mean(total) == 1);
+    ck_assert_int_lt(peak_kibibytes() - peak_at_start, 80 << 10);
+}
+END_TEST
+
 START_TEST(a_scratch_folder_that_is_missing_is_named)
 {
     ph_image ramp = large_ramp();
@@ -106,6 +130,8 @@ static void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_running_sum_does_not_hold_all_its_frames, 0, 2);
     tcase_add_test(tests, a_pipeline_from_file_to_file_streams);
     tcase_add_test(tests, a_stored_image_spills);
+    tcase_add_loop_test(tests, a_turn_of_a_spilled_image_maps_little_of_it, 0, 2);
+    tcase_add_test(tests, many_tiled_files_are_not_all_open_at_once);
     tcase_add_test(tests, a_scratch_folder_that_is_missing_is_named);
 }
 

@@ -85,6 +85,15 @@ typedef struct {
 /* Reuses the arrays of `lowered`. */
 void planner_lower(Planner *planner, int32_t group, Lowered *lowered);
 
+/* The files that a stage streams. */
+typedef struct {
+    int64_t count, bytes;
+} Readers;
+
+/* Whether one of a stage's inputs is a source that can pass through it without being stored. */
+bool planner_can_stream(const Entry *entry, int32_t group, const Stage *stage, int64_t slot,
+                        Readers *readers);
+
 void planner_schedule(Planner *planner, Bytes *plan);
 
 #endif

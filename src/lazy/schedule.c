@@ -2,7 +2,6 @@
 
 #include "comm/comm.h"
 #include "lazy/file_source.h"
-#include "lazy/lanes.h"
 #include "lazy/runtime.h"
 
 typedef struct {
@@ -96,36 +95,6 @@ static void share_rows(Schedule *schedule, const Group *group, const Stage *stag
                                     : range_share(group->grid.height, granule, rank, comm_size())};
 }
 
-/* Each open file takes a descriptor, and a row of its blocks. */
-static bool can_open_another(const Schedule *schedule, const Port *port, Shape shape)
-{
-    int64_t held = port_bytes_held(port, shape);
-    for (const Port *open = schedule->ports.items; open < schedule->ports.items + schedule->ports.count;
-         open++)
-        held += port_bytes_held(open, schedule->lowered.buffers.items[open->slot].shape);
-    return port->key.block_rows && schedule->ports.count < 2 * STREAMED_FILES &&
-           held <= max64(lanes_budget(), LANES_SLACK);
-}
-
-/* A source that is not to be kept passes through the stage. If a later stage needs it too, storing it is
- * better, as long as it fits. */
-static bool can_stream(const Schedule *schedule, int32_t group, const Stage *stage, int64_t slot)
-{
-    const Entry *entry = buffer_entry(schedule, slot);
-    const Node *node = entry->node;
-    const FileSource *source = node->op == OP_FILE ? ((const FileBands *)node->parameters)->source : NULL;
-    if (!source || entry->keep || entry->placement || !source->shared)
-        return false;
-    bool is_file = source->port.kind == PORT_FILE;
-    bool fits =
-        placement_bytes_per_rank() + shape_bytes(node->shape) / comm_size() <= runtime_storage_budget();
-    bool streams = !is_file || (can_open_another(schedule, &source->port, node->shape) &&
-                                (entry->last_reader == group || !fits));
-    for (const Instruction *use = stage->code; streams && use < stage->code + stage->length; use++)
-        streams = use->buffer != slot || stage_is_local(stage, use, node->shape.height);
-    return streams;
-}
-
 static void add_port(Schedule *schedule, Port port, int64_t slot)
 {
     port.slot = slot;
@@ -135,6 +104,7 @@ static void add_port(Schedule *schedule, Port port, int64_t slot)
 static void provide_inputs(Schedule *schedule, int32_t group, const Stage *stage, Bytes *text)
 {
     int64_t ranks = comm_size();
+    Readers readers = {0};
     Range *needed = NEW(Range, schedule->lowered.buffers.count * ranks);
     for (const Instruction *use = stage->code; use < stage->code + stage->length; use++)
         for (int64_t rank = 0; use->buffer != NONE && !instruction_writes(use) && rank < ranks; rank++) {
@@ -153,7 +123,7 @@ static void provide_inputs(Schedule *schedule, int32_t group, const Stage *stage
         if (!entry)
             continue;
         bool made_for_this = entry->group != NONE && schedule->planner->groups.items[entry->group].cullable;
-        if (can_stream(schedule, group, stage, slot))
+        if (planner_can_stream(entry, group, stage, slot, &readers))
             add_port(schedule, file_source_port(entry->node, text), slot);
         else if (entry->group != group && !made_for_this)
             provide(schedule, entry, &needed[slot * ranks], false);
