@@ -61,7 +61,7 @@ static int64_t granules_within(const Job *job, int64_t first_row, int64_t room)
 typedef struct {
     int64_t total, granules;
     int64_t smallest, overlap, held_by_readers, files, file_block_rows; /* the most of any job */
-    bool wants_tall_blocks; /* a bank has much to set up, and a turn reads square pieces */
+    bool has_bank, reads_spilled; /* a bank has much to set up, and a turn reads square pieces */
 } Demand;
 
 static void add_demand(Demand *demand, const Job *job)
@@ -72,9 +72,8 @@ static void add_demand(Demand *demand, const Job *job)
     int64_t one = part_bytes(granules_from(job, middle, 1), NULL);
     int64_t held = 0;
     int64_t files = 0;
-    bool spilled = false;
     for (const Lead *lead = job->leads; lead < job->leads + job->lead_count; lead++) {
-        spilled = spilled || (!lead->windowed && spill_holds(lead->view.data));
+        demand->reads_spilled = demand->reads_spilled || (!lead->windowed && spill_holds(lead->view.data));
         files += lead->port.kind == PORT_FILE;
         held += port_bytes_held(&lead->port, lead->view.shape);
         demand->file_block_rows = max64(demand->file_block_rows, lead->port.key.block_rows);
@@ -86,7 +85,7 @@ static void add_demand(Demand *demand, const Job *job)
         max64(demand->overlap, granules < 2 ? 0 : 2 * one - part_bytes(granules_from(job, middle, 2), NULL));
     demand->held_by_readers = max64(demand->held_by_readers, held);
     demand->files = max64(demand->files, files);
-    demand->wants_tall_blocks = demand->wants_tall_blocks || job->stage.fft_margin || spilled;
+    demand->has_bank = demand->has_bank || job->stage.fft_margin;
 }
 
 /* (block + result) x lanes stays within the budget, unless one granule alone is more. */
@@ -100,11 +99,12 @@ static int64_t choose_lanes(const Demand *demand, bool on_device, int64_t *block
     *block_bytes = max64(lanes_block_bytes(on_device), OVERLAPS_IN_A_BLOCK * demand->overlap);
 
     /* A lone lane has all the threads, or the whole device, for each block. */
-    if (lanes < 1 || demand->wants_tall_blocks || (!on_device && 2 * lanes <= wanted)) {
+    if (lanes < 1 || demand->has_bank || demand->reads_spilled || (!on_device && 2 * lanes <= wanted)) {
         lanes = 1;
         *block_bytes = max64(*block_bytes, LONE_LANE_BLOCK);
     }
-    int64_t slack = lanes == 1 && !on_device ? min64(4 * demand->overlap, LANES_SLACK) : 0;
+    int64_t worthwhile = max64(4 * demand->overlap, demand->reads_spilled ? LANES_SLACK / 4 : 0);
+    int64_t slack = lanes == 1 && !on_device ? min64(worthwhile, LANES_SLACK) : 0;
     *block_bytes = min64(*block_bytes, max64(lanes_budget() / lanes, slack));
     *block_bytes = min64(*block_bytes, demand->total / lanes + demand->smallest);
     return lanes;
