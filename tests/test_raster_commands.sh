@@ -94,6 +94,11 @@ refused 1 'absent: No such file' 1 "$phorus" ndvi red absent -o out.tif
 refused 1 'has the tag B4' 1 "$phorus" ndvi scene scene --tags B4,B5 -o out.tif
 refused 1 'no band 2: nir.pgm has 1' 1 "$phorus" ndvi red.pgm nir.pgm --nir-band 2 -o out.tif
 refused 2 'one folder' 1 "$phorus" ndvi scene scene -o out.tif
+refused 2 'one folder' 1 "$phorus" ndvi scene scene --tags r,R -o out.tif
+refused 2 'one band of one file' 1 "$phorus" ndvi red.pgm ./red.pgm -o out.tif
+refused 2 'one band of one file' 1 "$phorus" ndvi both.bil both.bil --red-band 2 --nir-band 2 -o out.tif
+refused 2 'one band of one file' 1 "$phorus" ndvi one.nc one.nc --subdataset Band1 -o out.tif
+refused 1 'called rain' 1 "$phorus" ndvi one.nc one.nc --subdataset Band1 --subdataset nir=rain -o out.tif
 refused 2 'two files or two folders' 1 "$phorus" ndvi red nir.pgm -o out.tif
 refused 2 'two words' 1 "$phorus" ndvi red nir --tags B04 -o out.tif
 refused 2 '-o OUT is missing' 1 "$phorus" ndvi red.pgm nir.pgm

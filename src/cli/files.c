@@ -110,20 +110,26 @@ void files_free(Files *files)
     free((void *)files->saving.creation_options);
 }
 
+const char *subdataset_of(const Files *files, const char *name)
+{
+    const Words *words = &files->arguments->repeated[OPTION_SUBDATASET];
+    const char *own = NULL;
+    const char *common = NULL;
+    for (int64_t i = 0; i < words->count; i++)
+        if (assigned_to(name, words->items[i]))
+            own = assigned_to(name, words->items[i]);
+        else if (!strchr(words->items[i], '='))
+            common = words->items[i];
+    return own ? own : common;
+}
+
 ph_image load_input(const Files *files, const char *name, const char *path)
 {
     if (files->preview && same_file(files->preview, path))
         return ph_fail(files->arguments->command->name, "the preview would replace the input %s", path);
     ph_load_options options = files->window;
     options.unscale = files->arguments->values[OPTION_UNSCALE] != NULL;
-    const Words *words = &files->arguments->repeated[OPTION_SUBDATASET];
-    const char *own = NULL;
-    for (int64_t i = 0; i < words->count; i++)
-        if (assigned_to(name, words->items[i]))
-            own = assigned_to(name, words->items[i]);
-        else if (!strchr(words->items[i], '='))
-            options.subdataset = words->items[i];
-    options.subdataset = own ? own : options.subdataset;
+    options.subdataset = subdataset_of(files, name);
     return ph_load_with(path, &options);
 }
 

@@ -16,6 +16,9 @@ typedef struct {
 bool files_read(const Arguments *arguments, const char *const *inputs, Files *files);
 void files_free(Files *files);
 
+/* NULL if none is chosen for that input. */
+const char *subdataset_of(const Files *files, const char *name);
+
 ph_image load_input(const Files *files, const char *name, const char *path);
 
 /* One band, from 1. No handle to the others is left. */

@@ -128,6 +128,14 @@ static int for_folders(const Request *request, const Tags *given)
     return status;
 }
 
+/* Whether RED and NIR would be the same pixels if they came from one file. */
+static bool same_band(const Request *request)
+{
+    const char *red = subdataset_of(&request->files, inputs[0]);
+    const char *nir = subdataset_of(&request->files, inputs[1]);
+    return request->bands[0] == request->bands[1] && (red && nir ? strcmp(red, nir) == 0 : red == nir);
+}
+
 static bool check_operands(const Arguments *arguments, const Request *request, const Tags *tags)
 {
     const Command *command = arguments->command;
@@ -140,10 +148,13 @@ static bool check_operands(const Arguments *arguments, const Request *request, c
     /* A folder that is not there is better reported as that. */
     if (folders != is_folder(paths[1]) && access(paths[folders], F_OK) == 0)
         return usage_error(command, "RED and NIR must be two files or two folders");
-    if (folders && !tags && request->bands[0] == request->bands[1] && same_file(paths[0], paths[1]))
-        return usage_error(command,
-                           "RED and NIR are one folder; tell its bands apart with --tags or --nir-band");
-    return true;
+    if (!same_band(request) || !same_file(paths[0], paths[1]))
+        return true;
+    if (!folders)
+        return usage_error(command, "RED and NIR are one band of one file; tell them apart with --red-band "
+                                    "and --nir-band, or --subdataset");
+    return (tags && strcasecmp(tags->words[0], tags->words[1]) != 0) ||
+           usage_error(command, "RED and NIR are one folder; tell its bands apart with --tags or --nir-band");
 }
 
 static int run(const Arguments *arguments)
