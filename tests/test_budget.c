@@ -124,6 +124,42 @@ START_TEST(a_scratch_folder_that_is_missing_is_named)
 }
 END_TEST
 
+/* 64 MiB, all in one row of tiles. Each sample tells where it lies. */
+static ph_image large_cube(void)
+{
+    enum { BANDS = 128 };
+    float offsets[BANDS];
+    for (int band = 0; band < BANDS; band++)
+        offsets[band] = (float)band / BANDS;
+    ph_image grid = ph_constant(520, 252, 1, PH_U8, 0);
+    ph_image places = ph_cast(ph_add(ph_x_coordinates(grid), ph_mul(ph_y_coordinates(grid), 520)), PH_F32);
+    return ph_add(places, ph_reduce_per_band(ph_from_memory(offsets, 1, 1, BANDS, PH_F32), PH_MEAN));
+}
+
+START_TEST(a_tiled_cube_is_written_and_read_within_the_budget)
+{
+    first_frame();
+    const char *creation[] = {"TILED=YES", "COMPRESS=PACKBITS", NULL};
+    ph_save_options options = {.size = sizeof options, .creation_options = creation};
+    ck_assert_int_eq(ph_save_with(large_cube(), scratch_path("cube.tif"), &options), 0);
+    ck_assert(ph_sum(ph_eq(ph_load(scratch_path("cube.tif")), large_cube())) == 520 * 252 * 128);
+    ck_assert_int_lt(peak_kibibytes() - peak_at_start, 60 << 10);
+}
+END_TEST
+
+START_TEST(a_window_of_an_interleaved_cube_is_read_through_the_temporary_file)
+{
+    const char *creation[] = {"TILED=YES", "COMPRESS=PACKBITS", "INTERLEAVE=PIXEL", "BLOCKYSIZE=208", NULL};
+    ph_save_options options = {.size = sizeof options, .creation_options = creation};
+    ck_assert_int_eq(ph_save_with(large_cube(), scratch_path("mixed.tif"), &options), 0);
+    ph_load_options window = {.size = sizeof window, .x = 70, .y = 9, .width = 440, .height = 240};
+    ph_image part = ph_load_with(scratch_path("mixed.tif"), &window);
+    ph_image expected = ph_crop(large_cube(), 70, 9, 440, 240);
+    ck_assert(ph_sum(ph_eq(part, expected)) == 440 * 240 * 128);
+    ck_assert(ph_sum(ph_eq(ph_band(part, 99), ph_band(expected, 99))) == 440 * 240);
+}
+END_TEST
+
 static void add_tests(TCase *tests)
 {
     tcase_add_test(tests, a_loop_stays_linear_when_the_budget_is_full);
@@ -133,6 +169,8 @@ static void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_turn_of_a_spilled_image_maps_little_of_it, 0, 2);
     tcase_add_test(tests, many_tiled_files_are_not_all_open_at_once);
     tcase_add_test(tests, a_scratch_folder_that_is_missing_is_named);
+    tcase_add_test(tests, a_tiled_cube_is_written_and_read_within_the_budget);
+    tcase_add_test(tests, a_window_of_an_interleaved_cube_is_read_through_the_temporary_file);
 }
 
 int main(void)

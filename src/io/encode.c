@@ -1,6 +1,6 @@
 #include "io/encode.h"
 
-#include "core/settings.h"
+#include "io/creation_options.h"
 #include "io/describe.h"
 
 #include <string.h>
@@ -100,43 +100,6 @@ static GDALDatasetH wrap(const Picture *picture)
     return NULL;
 }
 
-static char **with_default(char **options, const char *name, const char *value)
-{
-    return CSLFetchNameValue(options, name) ? options : CSLSetNameValue(options, name, value);
-}
-
-static char **with_compression_defaults(char **options, int most_threads)
-{
-    Settings settings = {0};
-    Fault ignored;
-    settings_read(&settings, &ignored);
-    settings_share_host(&settings, 1, 1);
-    /* GDAL cannot know how large the file will be, and by default hopes for the best. */
-    options = with_default(options, "BIGTIFF", "IF_SAFER");
-    return with_default(options, "NUM_THREADS", CPLSPrintf("%d", (int)min64(settings.threads, most_threads)));
-}
-
-static char **default_options(const char *driver, const char *path, ph_type type, char **options)
-{
-    const char *extension = CPLGetExtension(path);
-    if (type == PH_I8 && gdal_type(PH_I8) == GDT_Byte)
-        options = with_default(options, "PIXELTYPE", "SIGNEDBYTE");
-    if (EQUAL(driver, "ENVI"))
-        options = with_default(options, "INTERLEAVE",
-                               EQUAL(extension, "bil")   ? "BIL"
-                               : EQUAL(extension, "bip") ? "BIP"
-                                                         : "BSQ");
-    if (EQUAL(driver, "GTiff") && !EQUAL(CSLFetchNameValueDef(options, "COMPRESS", "NONE"), "NONE"))
-        options = with_compression_defaults(options, 16);
-    if (EQUAL(driver, "COG")) /* each thread takes tens of megabytes to make overviews */
-        options = with_compression_defaults(options, 2);
-    if (EQUAL(driver, "JP2OpenJPEG") && !CSLFetchNameValue(options, "QUALITY"))
-        options = with_default(with_default(options, "REVERSIBLE", "YES"), "QUALITY", "100");
-    if (EQUAL(driver, "WEBP") && !CSLFetchNameValue(options, "QUALITY"))
-        options = with_default(options, "LOSSLESS", "YES");
-    return options;
-}
-
 /* Drivers drop what they cannot store, with a warning at most. Returns what was lost, or NULL. */
 static const char *lost_in(const char *path, const Picture *picture)
 {
@@ -157,6 +120,18 @@ static const char *lost_in(const char *path, const Picture *picture)
     if (file)
         GDALClose(file);
     return lost;
+}
+
+static GDALDatasetH copy(GDALDriverH driver, const char *path, char **options, GDALDatasetH source)
+{
+    static const char setting[] = "GDAL_TIFF_OVR_BLOCKSIZE";
+    bool ours = options_have_small_overviews(options) && !CPLGetConfigOption(setting, NULL);
+    if (ours)
+        CPLSetThreadLocalConfigOption(setting, "64");
+    GDALDatasetH written = GDALCreateCopy(driver, path, source, FALSE, options, NULL, NULL);
+    if (ours)
+        CPLSetThreadLocalConfigOption(setting, NULL);
+    return written;
 }
 
 static GDALDatasetH copy_and_close(GDALDriverH driver, const char *path, char **options, GDALDatasetH source)
@@ -195,15 +170,6 @@ static GDALDatasetH create_hollow(GDALDriverH driver, const char *path, char **o
     return dataset;
 }
 
-/* GDAL's cache must hold a few tiles of all bands, or compressed ones would be written twice. */
-static int64_t cache_needed(Shape shape, char **options)
-{
-    int64_t side = max64(CPLAtoGIntBig(CSLFetchNameValueDef(options, "BLOCKSIZE", "0")),
-                         CPLAtoGIntBig(CSLFetchNameValueDef(options, "BLOCKYSIZE", "0")));
-    side = min64(max64(side, 512), 8192);
-    return 2 * side * side * shape.bands * type_size(shape.type);
-}
-
 bool encode_is_direct(GDALDriverH driver, char **creation_options, const Picture *picture)
 {
     static const char *const harmless[] = {
@@ -223,12 +189,12 @@ bool encode(GDALDriverH driver, const char *path, char **creation_options, const
             bool hollow, Fault *fault)
 {
     const char *name = GDALGetDriverShortName(driver);
-    char **options = default_options(name, path, picture->pixels.shape.type, CSLDuplicate(creation_options));
-    int64_t cache = cache_needed(picture->pixels.shape, options);
+    char **options = options_with_defaults(name, path, picture->pixels.shape, CSLDuplicate(creation_options));
+    int64_t cache = options_cache_needed(name, picture->pixels.shape, options);
     gdal_claim_cache(cache);
     GDALDatasetH source = hollow ? NULL : wrap(picture);
     GDALDatasetH written = hollow   ? create_hollow(driver, path, options, picture)
-                           : source ? GDALCreateCopy(driver, path, source, FALSE, options, NULL, NULL)
+                           : source ? copy(driver, path, options, source)
                                     : NULL;
     if (written && EQUAL(name, "ENVI")) {
         GDALSetDescription(written, CPLGetFilename(path)); /* or the header would name the hidden folder */

@@ -1,6 +1,7 @@
 #include "io/reader.h"
 
 #include "io/dataset.h"
+#include "io/decoder.h"
 #include "io/layout.h"
 
 #include <dlfcn.h>
@@ -12,16 +13,12 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-enum { PIECE_BYTES = 1 << 20 };
-
 struct Reader {
     char *name;
     RasterKey key;
     bool stays_open; /* else it opens the file for each read, since descriptors are scarce */
     RawFile raw;
-    GDALDatasetH dataset;
-    int64_t cache_claim;
-    int64_t *cached; /* for the mask and each band: 1 + the stripe of it that GDAL may hold, or 0 */
+    Decoder decoder;
 };
 
 static atomic_long readers_staying_open;
@@ -74,19 +71,9 @@ static bool open_descriptor(Reader *reader, Fault *fault)
     return file_stamp(&status) == reader->key.own_stamp || refuse_changed(reader, fault);
 }
 
-/* Emptying the cache of a VRT's bands does not reach its sources, so only a limit bounds those. */
-static void claim_cache(Reader *reader)
-{
-    GDALDatasetH dataset = reader->dataset;
-    int64_t row = (int64_t)GDALGetRasterXSize(dataset) * GDALGetRasterCount(dataset) *
-                  GDALGetDataTypeSizeBytes(GDALGetRasterDataType(GDALGetRasterBand(dataset, 1)));
-    reader->cache_claim = 2 * row * reader->key.block_rows + PIECE_BYTES;
-    gdal_claim_cache(reader->cache_claim);
-}
-
 static bool open_dataset(Reader *reader, Fault *fault)
 {
-    if (reader->dataset)
+    if (reader->decoder.dataset)
         return true;
     const RasterKey *key = &reader->key;
     enter(reader);
@@ -95,9 +82,7 @@ static bool open_dataset(Reader *reader, Fault *fault)
     bool same = dataset && (key->one_file ? path_stamp(reader->name) == key->own_stamp
                                           : dataset_stamp(dataset, reader->name, NULL) == key->stamp);
     if (same) {
-        reader->dataset = dataset;
-        reader->cached = NEW(int64_t, GDALGetRasterCount(dataset) + 1);
-        claim_cache(reader);
+        decoder_begin(&reader->decoder, dataset, key);
     } else if (dataset) {
         GDALClose(dataset);
         refuse_changed(reader, fault);
@@ -108,14 +93,11 @@ static bool open_dataset(Reader *reader, Fault *fault)
 
 static void close_dataset(Reader *reader)
 {
-    if (!reader->dataset)
+    if (!reader->decoder.dataset)
         return;
     enter(reader);
-    GDALClose(reader->dataset);
-    gdal_claim_cache(-reader->cache_claim);
+    decoder_close(&reader->decoder);
     leave(reader);
-    free(reader->cached);
-    reader->dataset = NULL;
 }
 
 static void close_files(Reader *reader)
@@ -132,7 +114,7 @@ static bool find_table(Reader *reader, Fault *fault)
         return false;
     RawLayout again;
     enter(reader);
-    reader->raw.table = layout_find(reader->dataset, reader->name, &again);
+    reader->raw.table = layout_find(reader->decoder.dataset, reader->name, &again);
     leave(reader);
     close_dataset(reader);
     return reader->raw.table || refuse_changed(reader, fault);
@@ -184,84 +166,14 @@ static bool read_raw(Reader *reader, int64_t first_band, const View *view, Range
                           error == RAW_CUT_SHORT ? "the file is cut short" : strerror(error));
 }
 
-static GDALRasterBandH band_of(const Reader *reader, int64_t band)
-{
-    return band == MASK_BAND ? GDALGetMaskBand(GDALGetRasterBand(reader->dataset, 1))
-                             : GDALGetRasterBand(reader->dataset, (int)band + 1);
-}
-
-/* Empties GDAL's cache of those bands, unless it holds that stripe of them. -1 is no stripe. */
-static void keep_only(Reader *reader, Range bands, int64_t stripe)
-{
-    for (int64_t b = bands.begin; b < bands.end; b++) {
-        if (reader->cached[b + 1] && reader->cached[b + 1] != stripe + 1)
-            GDALFlushRasterCache(band_of(reader, b));
-        reader->cached[b + 1] = stripe + 1;
-    }
-}
-
-/* `columns` and `rows` are the file's. */
-static bool decode(const Reader *reader, int *numbers, const View *view, Range columns, Range rows)
-{
-    int64_t size = type_size(view->shape.type);
-    char *first = view_row(view, 0, rows.begin - reader->key.top) + (columns.begin - reader->key.left) * size;
-    int x = (int)columns.begin;
-    int y = (int)rows.begin;
-    int width = (int)range_length(columns);
-    int height = (int)range_length(rows);
-    if (numbers[0] == MASK_BAND + 1)
-        return GDALRasterIOEx(band_of(reader, MASK_BAND), GF_Read, x, y, width, height, first, width, height,
-                              GDT_Byte, 1, view->pitch, NULL) == CE_None;
-    return GDALDatasetRasterIOEx(reader->dataset, GF_Read, x, y, width, height, first, width, height,
-                                 gdal_type(view->shape.type), (int)view->shape.bands, numbers, size,
-                                 view->pitch, view->band_pitch, NULL) == CE_None;
-}
-
-/* Goes by stripes of whole blocks, and along a stripe by pieces of about a megabyte. GDAL's cache keeps a
- * piece only if a later call is likely to want the rest of it. */
-static bool decode_stripes(Reader *reader, int *numbers, const View *view, Range rows)
-{
-    const RasterKey *key = &reader->key;
-    Range bands = {numbers[0] - 1, numbers[0] - 1 + view->shape.bands};
-    if (key->interleaved && bands.begin != MASK_BAND)
-        bands = (Range){0, GDALGetRasterCount(reader->dataset)};
-    int block_width = 0;
-    int block_height = 0;
-    GDALGetBlockSize(band_of(reader, bands.begin), &block_width, &block_height);
-    int64_t pixels = divide_up(PIECE_BYTES, (bands.end - bands.begin) * type_size(view->shape.type));
-    int64_t file_width = GDALGetRasterXSize(reader->dataset);
-    int64_t height =
-        round_up(divide_up(pixels, file_width), key->block_rows ? key->block_rows : block_height);
-    int64_t width = gdal_driver_among(reader->dataset, "GTiff")
-                        ? round_up(divide_up(pixels, height), block_width)
-                        : file_width;
-    for (int64_t y = key->top + rows.begin, stripe = y / height; y < key->top + rows.end;
-         y = ++stripe * height) {
-        Range part = {y, min64((stripe + 1) * height, key->top + rows.end)};
-        bool spent = range_length(part) == height && range_length(bands) == view->shape.bands;
-        for (int64_t x = key->left, right = x + view->shape.width; x < right; x = (x / width + 1) * width) {
-            keep_only(reader, bands, stripe);
-            if (!decode(reader, numbers, view, (Range){x, min64((x / width + 1) * width, right)}, part))
-                return false;
-            if (spent)
-                keep_only(reader, bands, -1);
-        }
-    }
-    return true;
-}
-
 static bool read_through_gdal(Reader *reader, int64_t first_band, const View *view, Range rows, Fault *fault)
 {
     if (!open_dataset(reader, fault))
         return false;
-    int *numbers = NEW(int, view->shape.bands);
-    for (int b = 0; b < view->shape.bands; b++)
-        numbers[b] = (int)first_band + b + 1;
     enter(reader);
-    bool ok = decode_stripes(reader, numbers, view, rows) ||
+    bool ok = decoder_read(&reader->decoder, first_band, view, rows) ||
               FAIL(fault, "cannot read the pixels of %s: %s", reader->name, gdal_reason());
     leave(reader);
-    free(numbers);
     return ok;
 }
 
