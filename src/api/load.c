@@ -1,4 +1,4 @@
-/* ph_load and ph_load_with. Values that stand for nodata exist only here and in save.c. */
+/* ph_load and ph_load_with. Values that stand for nodata exist only here and in saving. */
 #include "api/call.h"
 #include "api/promotion.h"
 #include "lazy/file_source.h"

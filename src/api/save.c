@@ -1,71 +1,14 @@
-/* ph_save. Values that stand for nodata exist only here and in load.c. */
+/* ph_save. Values that stand for nodata exist only here, in nodata_choice.c and in load.c. */
 #include "api/call.h"
+#include "api/nodata_choice.h"
+#include "comm/comm.h"
+#include "io/batch.h"
 #include "lazy/evaluate.h"
 #include "lazy/file_source.h"
+#include "lazy/placement.h"
+#include "lazy/runtime.h"
 
-#include <math.h>
 #include <phorus/files.h>
-#include <string.h>
-
-/* Whether a u8 image is 1 anywhere. After a failure the call has its cause, and the answer is no. */
-static bool anywhere(Node *test)
-{
-    double highest = 0;
-    Node *statistic = record_statistic(record_summary(record_cast(test, PH_F32)), PH_MAXIMUM, false);
-    return call_try(evaluate_to_number(statistic, &highest, &call_fault)) && highest > 0;
-}
-
-static bool occurs(const Value *value, long double candidate)
-{
-    Node *number = record_number(value->pixels->shape.type, candidate);
-    return !isnan(candidate) &&
-           anywhere(both_valid(record_pixel(OP_EQ, value->pixels, number, NULL), value->valid));
-}
-
-/* The value that the image was loaded with, if no valid pixel has come to equal it; else NaN, or an end of
- * the integer type's range; else a mask, of which a file has one for all bands. */
-static bool choose_nodata(const Value *value, Picture *picture)
-{
-    ph_type type = value->pixels->shape.type;
-    const BandTable *table = value->metadata.bands;
-    picture->has_nodata = true;
-    if (table && table->stored_type == type && table->band->has_nodata &&
-        !occurs(value, table->band->nodata)) {
-        picture->nodata = table->band->nodata;
-        return true;
-    }
-    picture->nodata = NAN;
-    if (type_is_real(type))
-        return true;
-    picture->has_nodata = value->valid && anywhere(record_pixel(OP_NOT, value->valid, NULL, NULL));
-    bool is_signed = type_lowest(type) < 0;
-    for (int attempt = 0; picture->has_nodata && attempt < 2; attempt++) {
-        picture->nodata = is_signed == (attempt == 0) ? type_lowest(type) : type_highest(type);
-        if (!occurs(value, picture->nodata))
-            return true;
-    }
-    if (picture->has_nodata && value->valid->shape.bands == 1) {
-        Shape grid = value->pixels->shape;
-        grid.bands = 1;
-        Node *mask =
-            record_pixel(OP_SELECT, value->valid, record_number(PH_U8, 255), record_number(PH_U8, 0));
-        picture->has_nodata = false;
-        return call_try(evaluate_to_view(record_spread(mask, grid), &picture->mask, &call_fault));
-    }
-    return call_check(
-        !picture->has_nodata,
-        "the image has nodata, but valid pixels take both ends of the %s range; name a free value "
-        "in the options, cast to a wider type, or use ph_fill_nodata",
-        type_name(type));
-}
-
-static bool accept_nodata(const Value *value, double nodata, Picture *picture)
-{
-    picture->has_nodata = true;
-    picture->nodata = value->pixels->shape.type == PH_F32 ? (float)nodata : nodata;
-    return call_check(!occurs(value, nodata), "valid pixels equal the nodata value %g, and would be lost",
-                      nodata);
-}
 
 /* Images loaded from a file that is about to be replaced take their pixels into memory first. */
 static bool rescue_loaded_images(const Output *output)
@@ -83,7 +26,8 @@ static bool check_save(const Value *value, const char *path, const ph_save_optio
         !call_check(path && *path, "no file name was given"))
         return false;
     ph_type type = value->pixels->shape.type;
-    *destination = (Destination){path, chosen->format, chosen->creation_options};
+    *destination =
+        (Destination){.path = path, .format = chosen->format, .creation_options = chosen->creation_options};
     return call_check(!chosen->use_nodata || type_holds(type, chosen->nodata),
                       "nodata is %g, which %s cannot hold", chosen->nodata, type_name(type)) &&
            call_try(output_check(destination, value->pixels->shape, &call_fault));
@@ -98,49 +42,71 @@ int ph_check_save(ph_image image, const char *path, const ph_save_options *optio
     return call_status();
 }
 
+/* A copy lasts only as long as the call, so an image that is too large to keep leaves nothing stored. */
+static Node *to_store(Node *node, int64_t *room)
+{
+    *room -= shape_bytes(node->shape) / comm_size();
+    return *room >= 0 ? node : record_pixel(OP_COPY, node, NULL, NULL);
+}
+
+/* Where choosing a nodata value takes a pass, costly images are computed just once, and spill if they must.
+ * If that fails for want of scratch space they can still stream, and any other failure will come again. */
+static void store_costly(Value *values, int64_t count, const ph_save_options *options)
+{
+    ARRAY(Node *) roots = {0};
+    int64_t room = runtime_storage_budget() - placement_bytes_per_rank();
+    for (Value *value = values; value < values + count; value++) {
+        if (!nodata_choice_wants_stored(value, options))
+            continue;
+        value->pixels = to_store(value->pixels, &room);
+        ARRAY_PUSH(roots, value->pixels);
+        if (value->valid) {
+            value->valid = to_store(value->valid, &room);
+            ARRAY_PUSH(roots, value->valid);
+        }
+    }
+    Fault ignored;
+    if (roots.count)
+        evaluate(roots.items, roots.count, &ignored);
+    ARRAY_FREE(roots);
+}
+
+/* Lists with an item for each image. */
 typedef struct {
-    Destination destination;
-    Picture picture;
-    Output *output;
+    Value *values; /* borrowed */
+    Destination *destinations;
+    Picture *pictures;
+    Delivery *deliveries;
+    Output **outputs;
 } Saving;
 
 /* A file whose pixels lie at known places is made now, and the ranks write into it as they compute. */
-static bool begin_saving(const Value *value, const ph_save_options *options, Saving *saving,
-                         Delivery *delivery)
+static bool begin_saving(const Saving *saving, int64_t i, const ph_save_options *options)
 {
-    Picture *picture = &saving->picture;
+    const Value *value = &saving->values[i];
+    Picture *picture = &saving->pictures[i];
+    Delivery *delivery = &saving->deliveries[i];
     value_mark_read(value);
     *picture = (Picture){.pixels = {.shape = value->pixels->shape}, .metadata = value->metadata};
-    if (!(options->use_nodata ? accept_nodata(value, options->nodata, picture)
-                              : choose_nodata(value, picture)) ||
-        call_has_failed()) /* looking for a free value may have failed */
+    if (!nodata_choose(value, options, picture))
         return false;
     delivery->node = picture->has_nodata ? value_filled(value, picture->nodata) : value->pixels;
-    if (!output_is_direct(&saving->destination, picture))
+    if (!output_is_direct(&saving->destinations[i], picture))
         return true;
-    saving->output = output_prepare(&saving->destination, picture, &delivery->layout, &call_fault);
-    if (!call_try(saving->output))
+    saving->outputs[i] = output_prepare(&saving->destinations[i], picture, &delivery->layout, &call_fault);
+    if (!call_try(saving->outputs[i]))
         return false;
     delivery->port = (Port){.kind = PORT_FILE, .writes = true};
     delivery->shared = port_is_shared(&delivery->port, &delivery->layout);
     return true;
 }
 
-static bool end_saving(Saving *saving, const Delivery *delivery)
+static bool end_saving(const Saving *saving, int64_t i)
 {
-    return (saving->output ||
-            call_try(evaluate_to_view(delivery->node, &saving->picture.pixels, &call_fault) &&
-                     (saving->output = output_write(&saving->destination, &saving->picture, &call_fault)))) &&
-           rescue_loaded_images(saving->output);
-}
-
-static bool is_new_path(const char *const *paths, size_t index)
-{
-    bool ok = true;
-    for (size_t earlier = 0; ok && earlier < index; earlier++)
-        ok =
-            call_check(strcmp(paths[earlier], paths[index]) != 0, "%s is named for two images", paths[index]);
-    return ok;
+    Picture *picture = &saving->pictures[i];
+    if (!saving->outputs[i] && evaluate_to_view(saving->deliveries[i].node, &picture->pixels, &call_fault))
+        saving->outputs[i] = output_write(&saving->destinations[i], picture, &call_fault);
+    return call_try(saving->outputs[i]) && rescue_loaded_images(saving->outputs[i]);
 }
 
 int ph_save_all(const ph_image *images, const char *const *paths, size_t count,
@@ -150,24 +116,33 @@ int ph_save_all(const ph_image *images, const char *const *paths, size_t count,
     if (!call_begin("ph_save") || !call_check(!count || (images && paths), "a list is NULL") ||
         !call_check(count <= MAX_BANDS, "%zu images are too many for one call", count))
         return call_status();
-    Saving *savings = NEW(Saving, (int64_t)count);
-    Delivery *deliveries = NEW(Delivery, (int64_t)count);
+    int64_t total = (int64_t)count;
+    Saving saving = {NEW(Value, total), NEW(Destination, total), NEW(Picture, total), NEW(Delivery, total),
+                     NEW(Output *, total)};
     bool ok = true;
-    for (size_t i = 0; ok && i < count; i++)
-        ok = check_save(call_operand(images[i]), paths[i], options, &chosen, &savings[i].destination) &&
-             is_new_path(paths, i);
-    for (size_t i = 0; ok && i < count; i++)
-        ok = begin_saving(call_operand(images[i]), &chosen, &savings[i], &deliveries[i]);
-    ok = ok && call_try(evaluate_deliveries(deliveries, (int64_t)count, &call_fault));
-    for (size_t i = 0; ok && i < count; i++)
-        ok = end_saving(&savings[i], &deliveries[i]);
-    for (size_t i = 0; i < count; i++) {
-        ok = ok && call_try(output_publish(savings[i].output, &call_fault));
-        output_free(savings[i].output);
-        bytes_free(&deliveries[i].layout);
+    for (int64_t i = 0; ok && i < total; i++)
+        ok = check_save(call_operand(images[i]), paths[i], options, &chosen, &saving.destinations[i]);
+    ok = ok && call_try(batch_plan(saving.destinations, total, &call_fault));
+    for (int64_t i = 0; ok && i < total; i++)
+        saving.values[i] = *call_operand(images[i]);
+    if (ok)
+        store_costly(saving.values, total, &chosen);
+    for (int64_t i = 0; ok && i < total; i++)
+        ok = begin_saving(&saving, i, &chosen);
+    ok = ok && call_try(evaluate_deliveries(saving.deliveries, total, &call_fault));
+    for (int64_t i = 0; ok && i < total; i++)
+        ok = end_saving(&saving, i);
+    ok = ok && call_try(batch_reconcile(saving.outputs, total, &call_fault));
+    for (int64_t i = 0; i < total; i++) {
+        ok = ok && call_try(output_publish(saving.outputs[i], &call_fault));
+        output_free(saving.outputs[i]);
+        bytes_free(&saving.deliveries[i].layout);
     }
-    free(savings);
-    free(deliveries);
+    free(saving.values);
+    free(saving.destinations);
+    free(saving.pictures);
+    free(saving.deliveries);
+    free((void *)saving.outputs);
     return call_status();
 }
 

@@ -93,6 +93,8 @@ static int calculate(const Files *files, const char *const *names)
         usage_error(files->arguments->command, "the result is an image, and -o OUT is missing");
         return EXIT_USAGE;
     }
+    if (ph_type_of(value) == files->type) /* a cast would forget its bounds, which can spare saving a pass */
+        return deliver(files, value);
     ph_image result = ph_cast(value, files->type);
     ph_free(value);
     return deliver(files, result);

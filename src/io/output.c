@@ -3,6 +3,7 @@
 #include "io/dataset.h"
 #include "io/encode.h"
 #include "io/layout.h"
+#include "io/output_parts.h"
 #include "io/staging.h"
 #include "io/writer_layout.h"
 
@@ -11,13 +12,6 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-struct Output {
-    char *folder, *name; /* of the destination */
-    const char *staging;
-    char **files; /* in `staging`: the raster, and any header or other companion */
-    char **stale; /* paths of the earlier output's companions, which GDAL would apply to the new one */
-};
 
 static bool check_place(const char *path, Fault *fault)
 {
@@ -86,12 +80,16 @@ static bool serves_neighbour(const Output *output, const char *name)
     return serves;
 }
 
-/* An ENVI header is a.hdr, unless that is taken, or GDAL would prefer an existing a.bsq.hdr. */
+/* An ENVI header is a.hdr, unless that is taken, or GDAL would prefer an existing a.bsq.hdr. That of
+ * a.bsq.img must not be a.bsq.hdr beside an a.bsq. */
 static bool needs_long_header(const Output *output)
 {
     char *short_name = string_format("%s.hdr", CPLGetBasename(output->name));
     char *long_path = string_format("%s/%s.hdr", output->folder, output->name);
-    bool needs = access(long_path, F_OK) == 0 || serves_neighbour(output, short_name);
+    char *stem_path = string_format("%s/%s", output->folder, CPLGetBasename(output->name));
+    bool needs = access(long_path, F_OK) == 0 || serves_neighbour(output, short_name) ||
+                 (*CPLGetExtension(stem_path) && access(stem_path, F_OK) == 0);
+    free(stem_path);
     free(short_name);
     free(long_path);
     return needs;
@@ -172,7 +170,8 @@ static bool write_staged(Output *output, GDALDriverH driver, const Destination *
     if (!output->staging)
         return FAIL(fault, "%s", strerror(errno));
     char **options = CSLDuplicate((char **)destination->creation_options);
-    if (EQUAL(GDALGetDriverShortName(driver), "ENVI") && needs_long_header(output))
+    if (EQUAL(GDALGetDriverShortName(driver), "ENVI") &&
+        (destination->long_header || needs_long_header(output)))
         options = CSLSetNameValue(options, "SUFFIX", "ADD");
     gdal_forget_error();
     char *path = string_format("%s/%s", output->staging, output->name);
@@ -188,19 +187,28 @@ static bool write_staged(Output *output, GDALDriverH driver, const Destination *
     return ok;
 }
 
+Output *output_at(const char *path)
+{
+    Output *output = NEW(Output, 1);
+    char *target = realpath(path, NULL); /* a link is written through, not replaced */
+    output->folder = string_copy(CPLGetDirname(target ? target : path));
+    output->name = string_copy(CPLGetFilename(target ? target : path));
+    struct stat status;
+    if (stat(output->folder, &status) == 0)
+        output->folder_id = (FileId){status.st_dev, status.st_ino};
+    free(target);
+    return output;
+}
+
 static Output *make_output(const Destination *destination, const Picture *picture, Bytes *layout,
                            Fault *fault)
 {
-    Output *output = NEW(Output, 1);
-    char *target = realpath(destination->path, NULL); /* a link is written through, not replaced */
     gdal_enter();
-    output->folder = string_copy(CPLGetDirname(target ? target : destination->path));
-    output->name = string_copy(CPLGetFilename(target ? target : destination->path));
+    Output *output = output_at(destination->path);
     GDALDriverH driver = checked_driver(destination, picture->pixels.shape, fault);
     bool ok = driver && (write_staged(output, driver, destination, picture, layout, fault) ||
                          FAIL(fault, "cannot write %s: %s", destination->path, fault->message));
     gdal_leave();
-    free(target);
     if (ok)
         return output;
     output_free(output);

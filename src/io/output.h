@@ -10,6 +10,7 @@ typedef struct {
     const char *path;
     const char *format; /* NULL: by the extension */
     const char *const *creation_options;
+    bool long_header; /* ENVI's must be a.bsq.hdr, since a.hdr is for another image in the batch */
 } Destination;
 
 typedef struct {

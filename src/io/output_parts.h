@@ -1,0 +1,18 @@
+/* What output.c and batch.c share. */
+#ifndef IO_OUTPUT_PARTS_H
+#define IO_OUTPUT_PARTS_H
+
+#include "io/output.h"
+
+struct Output {
+    char *folder, *name; /* of the destination */
+    FileId folder_id;
+    const char *staging;
+    char **files; /* in `staging`: the raster, and any header or other companion */
+    char **stale; /* paths of the earlier output's companions, which GDAL would apply to the new one */
+};
+
+/* An output with only its folder and name. */
+Output *output_at(const char *path);
+
+#endif
