@@ -8,6 +8,22 @@
 /* Loops marked "padded" may read and write this many bytes past the end of a row. */
 enum { ROW_PADDING = 256 };
 
+typedef enum {
+    SHORTCUT_NONE,
+    SHORTCUT_WEIGHTED_SUM,  /* in f32, from the left, of u8, u16 or f32 operands */
+    SHORTCUT_SATURATED_ADD, /* this and the next are for u8 and u16 */
+    SHORTCUT_SATURATED_SUB,
+    SHORTCUT_ALL_VALID
+} ShortcutKind;
+
+/* One loop that stands for several pixel operations. */
+typedef struct {
+    ShortcutKind kind;
+    ph_type source; /* of every operand */
+    int terms;      /* 0 unless it is a weighted sum */
+    float weights[3];
+} Shortcut;
+
 typedef struct {
     Op op;
     ph_type result_type;
@@ -15,6 +31,7 @@ typedef struct {
     void *out;
     const void *operand[3];
     int64_t count;
+    const Shortcut *shortcut;
 } PixelRow;
 
 /* One filter, or two of the same size, which then share their reads. */
@@ -43,6 +60,7 @@ typedef struct {
 
     /* By the type of the last operand. */
     void (*pixel[PH_F64 + 1])(const PixelRow *row);
+    void (*shortcut)(const PixelRow *row);
 
     void (*generate)(void *out, const Generator *generator, int64_t band, Range columns, int64_t y);
 

@@ -86,6 +86,10 @@ void strip_begin(Strip *strip, int64_t band, Range columns)
                 action->pixel = strip->primitives->pixel[strip->stage->code[instruction->operand[k]].type];
         }
         action->row.b_is_scalar = action->operand[1].size == 0;
+        if (strip->shortcuts && strip->shortcuts[i].kind) {
+            action->pixel = strip->primitives->shortcut;
+            action->row.shortcut = &strip->shortcuts[i];
+        }
     }
 }
 

@@ -27,6 +27,7 @@ typedef struct {
     const Primitives *primitives;
     const Stage *stage;
     const Layout *layout;
+    const Shortcut *shortcuts; /* by instruction, or NULL */
     const View *buffers;
     char *scratch;
     Action *actions;

@@ -1,6 +1,7 @@
 #include "cpu/sweep.h"
 
 #include "cpu/excerpt.h"
+#include "cpu/shortcuts.h"
 
 #include <omp.h>
 #include <unistd.h>
@@ -161,6 +162,10 @@ static int64_t piece_height(int64_t rows, int64_t strips, int64_t threads, int64
 bool sweep_run(const Cpu *cpu, const Stage *stage, const Work *work, const View *buffers, Summary *summaries,
                Fault *fault)
 {
+    Shortcuts shortcuts = shortcuts_find(stage);
+    Stage shorter = *stage;
+    shorter.code = shortcuts.code;
+    stage = &shorter;
     Shape grid = stage->grid;
     int64_t rows = range_length(work->rows);
     Cut cut = cut_for(stage, rows);
@@ -183,6 +188,7 @@ bool sweep_run(const Cpu *cpu, const Stage *stage, const Work *work, const View 
             int64_t x = job % across * strip_width;
             int64_t y = work->rows.begin + job % pieces / across * height;
             strip->column_mask = cut.chunk - 1;
+            strip->shortcuts = shortcuts.by_instruction;
             strip->streams = cut.streams;
             Area piece = {{x, min64(x + strip_width, grid.width)}, {y, min64(y + height, work->rows.end)}};
             Excerpts excerpts =
@@ -203,5 +209,6 @@ bool sweep_run(const Cpu *cpu, const Stage *stage, const Work *work, const View 
     }
     strips_free(strips, threads);
     layout_free(&layout);
+    shortcuts_free(&shortcuts);
     return ok;
 }

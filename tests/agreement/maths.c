@@ -66,6 +66,23 @@ START_TEST(maths_of_one_operand)
 }
 END_TEST
 
+/* Over every exponent, so that ordinary and extreme numbers share vectors. */
+START_TEST(maths_exp_and_log_of_f32_are_accurate)
+{
+    Grid input = grid_new(1001, 8, 1);
+    Grid expected = grid_new(1001, 8, 1);
+    for (int64_t i = 0; i < grid_size(input); i++) {
+        double share = fmod((double)i * M_SQRT2, 1);
+        input.values[i] = (float)(_i ? exp2(i % 2 ? 276 * share - 149 : 2 * share - 1) : 192 * share - 104);
+        expected.values[i] = _i ? log(input.values[i]) : exp(input.values[i]);
+    }
+    const char *what = _i ? "log over all of f32" : "exp over all of f32";
+    ph_image result = (_i ? ph_log : ph_exp)(image_of(input, PH_F32));
+    const double units = strcmp(ph_device(), "cpu") == 0 ? 1 : 4;
+    assert_close(agreed(result, what), expected, units * 0x1p-149, units * 0x1p-23, what);
+}
+END_TEST
+
 START_TEST(maths_of_two_operands)
 {
     Grid a = real_input(1, 1);
@@ -257,6 +274,7 @@ END_TEST
 void add_maths_tests(TCase *tests)
 {
     add_table(tests, maths_of_one_operand, 0, LENGTH(functions));
+    add_table(tests, maths_exp_and_log_of_f32_are_accurate, 0, 2);
     add_table(tests, maths_of_two_operands, PH_F32, PH_F64 + 1);
     add_table(tests, maths_of_constants_has_the_bits_of_an_image, 0, 1);
     add_table(tests, bit_operations, 0, LENGTH(bit_types));

@@ -155,9 +155,59 @@ START_TEST(bands_of_stored_and_of_computed_images)
 }
 END_TEST
 
+/* A back end may do these runs of operations in one loop. */
+START_TEST(sums_that_saturate)
+{
+    const ph_type type = _i ? PH_U16 : PH_U8;
+    Grid a = grid_random(131, 5, 2, type, 0, 1);
+    Grid b = grid_random(131, 5, 2, type, 0, 2);
+    ph_image x = image_of(a, type);
+    ph_image y = image_of(b, type);
+    for (int sign = -1; sign <= 1; sign += 2) {
+        Grid expected = grid_new(a.width, a.height, a.bands);
+        for (int64_t i = 0; i < grid_size(a); i++)
+            expected.values[i] = fmin(fmax(a.values[i] + sign * b.values[i], 0), _i ? UINT16_MAX : UINT8_MAX);
+        ph_image result = ph_cast(sign > 0 ? ph_add(x, y) : ph_sub(x, y), type);
+        char what[64];
+        snprintf(what, sizeof what, "exact saturated sum of %s, sign %d", ph_type_name(type), sign);
+        assert_close(agreed(result, what), expected, 0, 0, what);
+    }
+}
+END_TEST
+
+/* The largest weights overflow, so that even integers give nodata. */
+START_TEST(weighted_sums_round_at_each_step)
+{
+    const ph_type type = (ph_type[]){PH_U8, PH_U16, PH_F32}[_i % 3];
+    const float scale = _i < 3 ? 1 : 1e37F;
+    const float weights[] = {0.3F * scale, -0.7F * scale, 1.1F, 0.01F};
+    Grid expected = grid_new(131, 5, 1);
+    ph_image sum = {0};
+    for (int k = 0; k < LENGTH(weights); k++) {
+        Grid term = grid_random(131, 5, 1, type, type == PH_F32 ? 0.02 : 0, (uint64_t)k + 1);
+        ph_image product = ph_mul(image_of(term, type), (double)weights[k]);
+        sum = k == 0 ? product : k == 2 ? ph_add(product, sum) : ph_add(sum, product);
+        for (int64_t i = 0; i < grid_size(term); i++)
+            expected.values[i] = (float)(expected.values[i] + (float)(term.values[i] * weights[k]));
+        if (k != 2)
+            continue;
+        Grid rounded = grid_new(131, 5, 1);
+        for (int64_t i = 0; i < grid_size(term); i++)
+            rounded.values[i] =
+                isnan(expected.values[i]) ? NAN : fmin(fmax(rint(expected.values[i]), 0), 255);
+        assert_close(grid_of(ph_cast(sum, PH_U8)), rounded, 0, 0, "rounded weighted sum");
+    }
+    char what[64];
+    snprintf(what, sizeof what, "exact weighted sum %d", _i);
+    assert_close(agreed(sum, what), expected, 0, 0, what);
+}
+END_TEST
+
 void add_pixel_tests(TCase *tests)
 {
     add_table(tests, pixel_operations, 0, LENGTH(operations));
     add_table(tests, casts, PH_U8, PH_F64 + 1);
+    add_table(tests, sums_that_saturate, 0, 2);
+    add_table(tests, weighted_sums_round_at_each_step, 0, 6);
     add_table(tests, bands_of_stored_and_of_computed_images, 0, 1);
 }

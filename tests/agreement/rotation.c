@@ -25,6 +25,9 @@ static const struct {
     {PH_U8, 70, 37, 1, PH_PI / 2, 0, {.interpolation = PH_NEAREST}},
     {PH_F32, 21, 70, 1, -PH_PI / 2, 0.1, {.interpolation = PH_NEAREST, .width = 66, .height = 17}},
     {PH_F32, 21, 30, 1, -PH_PI / 2, 0.1, {.interpolation = PH_NEAREST, .width = 32, .height = 21}},
+    /* Long runs of these lie within one reflection or repeat of the image. */
+    {PH_U8, 150, 90, 1, 0.1, 0, {.width = 600, .height = 20}},
+    {PH_F32, 150, 20, 1, 0.05, 0.01, {.interpolation = PH_CUBIC, .width = 420, .height = 44}},
 };
 
 START_TEST(rotations)

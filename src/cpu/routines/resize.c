@@ -1,6 +1,6 @@
 /* Each row of results is blended down the columns into a line, and then along that line. */
 #include "core/routines/resize.h"
-#include "cpu/routines/common.h"
+#include "cpu/routines/write_lines.h"
 #include "cpu/simd/samples.h"
 
 /* What a tile's rows share. */
@@ -15,7 +15,9 @@ typedef struct {
     float *unrounded;
     void *weights; /* `padded` for each other pixel */
     void *line;
-    char *border_row; /* as long as the line */
+    char *border_row;         /* as long as the line */
+    const char *written_soon; /* a row of results, to prefetch */
+    int64_t result_size;
 } Plan;
 
 /* Up to three other rows, which one pass adds to the line. */
@@ -24,6 +26,7 @@ typedef struct {
     double weight[3];
     int count;
     bool first;
+    int64_t pitch;
 } Pass;
 
 static const char *source_row(const Plan *plan, int64_t y, int64_t x)
@@ -32,6 +35,27 @@ static const char *source_row(const Plan *plan, int64_t y, int64_t x)
     if (y < 0)
         return plan->border_row;
     return image_row(plan->in, plan->band, y) + x * sample_size((ph_type)plan->in->type);
+}
+
+/* A first pass over u8, which also asks for the next row. Returns how many columns it did. */
+INLINE int64_t blend_bytes(float *restrict line, const Pass *pass, int64_t count, const int others)
+{
+    const Pass own = *pass;
+    int64_t x = 0;
+    for (; x + 64 <= count; x += 64) {
+        __builtin_prefetch((others ? own.other[others - 1] : own.base) + own.pitch + x, 0, 2);
+        UNROLL
+        for (int64_t i = 0; i < 64; i += LANES) {
+            const Floats base = load_floats(own.base + x + i, PH_U8);
+            Floats sum = base;
+            UNROLL
+            for (int k = 0; k < others; k++)
+                sum = floats_fma(SPLAT(Floats, (float)own.weight[k]),
+                                 load_floats(own.other[k] + x + i, PH_U8) - base, sum);
+            *(Floats *)&line[x + i] = sum;
+        }
+    }
+    return x;
 }
 
 #define T float
@@ -85,6 +109,7 @@ INLINE bool permute_along(float *out, const Plan *plan, const int interpolation,
     const Plan own = *plan;
     Indices nodata = {0};
     for (int64_t x = 0; x + LANES <= own.count; x += LANES) {
+        __builtin_prefetch(own.written_soon + x * own.result_size, 1, 2);
         const float *line = (const float *)own.line + own.bases[x];
         Indices index = *(const Indices *)&own.bases[x] - own.bases[x];
         Floats base = pick(line, index, vectors);
@@ -139,6 +164,21 @@ static int64_t blend_along_in_vectors(const float *out, const Plan *plan)
 }
 #endif
 
+/* The commonest costly case of the loop in plan_tile, in a form that vectorises. */
+static void plan_cubic(const Plan *plan, int left)
+{
+    const Plan own = *plan;
+    const Axis axis = own.stretch->x;
+    _Pragma("GCC ivdep") for (int x = 0; x < (int)own.count; x++)
+    {
+        Stencil stencil = stencil_at(&axis, CUBIC, left + x);
+        own.bases[x] = stencil.base - (int32_t)own.columns.begin;
+        UNROLL
+        for (int k = 0; k < 3; k++)
+            ((float *)own.weights)[k * own.padded + x] = (float)other_weight(&axis, CUBIC, stencil, k);
+    }
+}
+
 /* It lays out the scratch, as resize_scratch counts it. */
 static Plan plan_tile(const Call *call, Tile tile)
 {
@@ -160,7 +200,10 @@ static Plan plan_tile(const Call *call, Tile tile)
     plan.weights = plan.unrounded + plan.padded;
     plan.line = (double *)plan.weights + plan.padded * axis->others;
     plan.border_row = (char *)((double *)plan.line + range_length(plan.columns) + RESIZE_LINE_PADDING);
-    for (int x = 0; x < plan.count; x++) {
+    const bool cubic_f32 = plan.interpolation == CUBIC && call->outputs->type != PH_F64;
+    if (cubic_f32)
+        plan_cubic(&plan, tile.left);
+    for (int x = 0; !cubic_f32 && x < plan.count; x++) {
         Stencil stencil = stencil_at(axis, plan.interpolation, tile.left + x);
         plan.bases[x] = (int32_t)(stencil.base - plan.columns.begin);
         for (int k = 0; k < axis->others; k++) {
@@ -180,13 +223,15 @@ static Plan plan_tile(const Call *call, Tile tile)
 
 static void interpolated(const Call *call, Tile tile)
 {
-    const Plan plan = plan_tile(call, tile);
+    Plan plan = plan_tile(call, tile);
+    plan.result_size = type_size((ph_type)call->outputs->type);
     for (int y = tile.top; y < tile.bottom; y++) {
         Stencil stencil = stencil_at(&plan.stretch->y, plan.interpolation, y);
         const ph_type type = (ph_type)call->outputs->type;
         if (type != PH_F64) {
             char *row = image_row(call->outputs, tile.band, y) + tile.left * sample_size(type);
             float *out = type == PH_F32 ? (float *)row : plan.unrounded;
+            plan.written_soon = type == PH_F32 ? row + 1024 : row;
             fill_line_f32(&plan, stencil);
             blend_along_f32(out, &plan, blend_along_in_vectors(out, &plan));
             if (type != PH_F32)
@@ -219,6 +264,24 @@ INLINE void pick_row(char *restrict out, const char *restrict in, const int32_t 
     }
 }
 
+/* For samples of 4 bytes. Returns how many it did: it stops where a vector's columns lie too far apart. */
+static int64_t pick_vectors(char *out, const char *in, const int32_t *columns, int64_t count, int64_t width,
+                            bool past_cache)
+{
+    int64_t x = 0;
+#if VECTOR_BYTES > 16
+    for (; x + LANES <= count && columns[x + LANES - 1] - columns[x] < LANES && columns[x] + LANES <= width;
+         x += LANES) {
+        const Floats picked =
+            pick((const float *)in + columns[x], *(const Indices *)&columns[x] - columns[x], 1);
+        write_lines(out + 4 * x, &picked, VECTOR_BYTES, past_cache);
+    }
+#else
+    (void)out, (void)in, (void)columns, (void)count, (void)width, (void)past_cache;
+#endif
+    return x;
+}
+
 /* Only for the whole picture, so it never meets the border. */
 static void nearest(const Call *call, Tile tile)
 {
@@ -232,11 +295,16 @@ static void nearest(const Call *call, Tile tile)
     for (int y = tile.top; y < tile.bottom; y++) {
         int row = stencil_at(&stretch->y, NEAREST, y).base;
         char *out = image_row(call->outputs, tile.band, y) + tile.left * bytes;
-        if (row == previous)
+        const char *in = image_row(call->inputs, tile.band, row);
+        const bool past_cache = outgrows_cache(call->outputs) && (uintptr_t)out % 64 == 0;
+        const int64_t done =
+            bytes == 4 ? pick_vectors(out, in, columns, count, call->inputs->width, past_cache) : 0;
+        if (row == previous && !done)
             memcpy(out, out - call->outputs->pitch, (size_t)(count * bytes));
         else
-            WITH_SIZE(bytes, pick_row(out, image_row(call->inputs, tile.band, row), columns, count, size))
+            WITH_SIZE(bytes, pick_row(out + done * size, in, columns + done, count - done, size))
         previous = row;
     }
+    finish_lines();
 }
 ROUTINE(resize, nearest, rows_stretched)

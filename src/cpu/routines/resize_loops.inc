@@ -4,7 +4,8 @@ INLINE void ADD_ROWS(T *restrict line, const Pass *pass, int64_t count, const in
                      const ph_type type)
 {
     const Pass own = *pass;
-    for (int64_t x = 0; x < count; x++) {
+    const bool bytes = VECTOR_BYTES > 16 && sizeof(T) == 4 && type == PH_U8 && first;
+    for (int64_t x = bytes ? blend_bytes((float *)line, pass, count, others) : 0; x < count; x++) {
         T base = SAMPLE_AS(T, own.base, x, type);
         T sum = first ? base : line[x];
         UNROLL
@@ -39,6 +40,7 @@ static void BLEND_COLUMNS(T *line, const Plan *plan, Stencil stencil, Range colu
     while (others > 0 && other_weight(axis, plan->interpolation, stencil, others - 1) == 0)
         others--;
     Pass pass = {source_row(plan, stencil.base, columns.begin), .first = true};
+    pass.pitch = plan->in->pitch;
     for (int k = 0; pass.first || k < others; pass.first = false) {
         pass.count = others - k >= 3 ? 3 : pass.first ? others : 1;
         for (int i = 0; i < pass.count; i++, k++) {

@@ -16,7 +16,7 @@ typedef void PixelLoops(const PixelRow *row);
 PixelLoops AT_LEVEL(pixel_row_u8), AT_LEVEL(pixel_row_i8), AT_LEVEL(pixel_row_u16), AT_LEVEL(pixel_row_i16),
     AT_LEVEL(pixel_row_u32), AT_LEVEL(pixel_row_i32), AT_LEVEL(pixel_row_u64), AT_LEVEL(pixel_row_i64),
     AT_LEVEL(pixel_row_f32), AT_LEVEL(pixel_row_f64);
-PixelLoops AT_LEVEL(maths_row);
+PixelLoops AT_LEVEL(maths_row), AT_LEVEL(shortcut_row);
 void AT_LEVEL(generate_row)(void *out, const Generator *generator, int64_t band, Range columns, int64_t y);
 void AT_LEVEL(window_row)(Op op, ph_type type, const FilterRow *row);
 void AT_LEVEL(warp_row)(void *out, const View *view, int64_t band, const Warp *warp, Range columns,

@@ -1,8 +1,8 @@
 /* The functions of real numbers. SLEEF's plain forms may choose their method by looking at a whole vector.
  * In the "finz" and "cinz" forms used here, a lane's bits never depend on its neighbours. */
 #include "core/pixel_maths.h"
+#include "cpu/simd/exp_log.h"
 #include "cpu/simd/level.h"
-#include "cpu/simd/vector.h"
 
 #include <sleef.h>
 
@@ -23,6 +23,51 @@
 #define FOR_F32(function) Sleef_cinz_##function##f1_u10purec
 #define FOR_F64(function) Sleef_cinz_##function##d1_u10purec
 #endif
+
+#if VECTOR_BYTES > 16
+INLINE bool any_lane(Ints tests)
+{
+#if VECTOR_BYTES == 64
+    return _mm512_movepi32_mask((__m512i)tests);
+#else
+    return _mm256_movemask_ps((__m256)tests);
+#endif
+}
+
+/* SLEEF mends the lanes that are not ordinary, and those alone. */
+INLINE void exp_or_log(Floats *restrict out, const Floats *in, int64_t vectors, const bool is_log)
+{
+    Ints any = {0};
+    _Pragma("GCC unroll 2") for (int64_t i = 0; i < vectors; i++)
+    {
+        __builtin_prefetch((const char *)&in[i] + PREFETCH_BYTES);
+        any |= is_log ? beyond_ordinary_log(in[i]) : beyond_ordinary_exp(in[i]);
+        out[i] = is_log ? ordinary_log(in[i]) : ordinary_exp(in[i]);
+    }
+    for (int64_t i = 0; any_lane(any) && i < vectors; i++) {
+        const Ints beyond = is_log ? beyond_ordinary_log(in[i]) : beyond_ordinary_exp(in[i]);
+        if (!any_lane(beyond))
+            continue;
+        const Floats general = is_log ? FOR_F32(log)(in[i]) : FOR_F32(exp)(in[i]);
+        out[i] = (Floats)(((Ints)general & beyond) | ((Ints)out[i] & ~beyond));
+    }
+}
+#endif
+
+/* Returns whether it has done the work. */
+__attribute__((noinline)) static bool quicker_than_sleef(Op op, void *out, const void *in, int64_t vectors)
+{
+#if VECTOR_BYTES > 16
+    if (op == OP_EXP)
+        exp_or_log(out, in, vectors, false);
+    if (op == OP_LOG)
+        exp_or_log(out, in, vectors, true);
+    return op == OP_EXP || op == OP_LOG;
+#else
+    (void)op, (void)out, (void)in, (void)vectors;
+    return false;
+#endif
+}
 
 #define T float
 #define Vector Floats

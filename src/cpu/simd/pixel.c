@@ -41,5 +41,49 @@ INLINE int64_t bytes_to_floats(float *out, const uint8_t *in, int64_t count)
     return x;
 }
 
+#if VECTOR_BYTES == 32
+INLINE int64_t compare_all(const PixelRow *row, const Op op, const bool scalar)
+{
+    const PixelRow own = *row;
+    const float *first = own.operand[0];
+    const float *second = own.operand[1];
+    const Floats number = SPLAT(Floats, (scalar ? *second : 0));
+    int64_t x = 0;
+    for (; x + 32 <= own.count; x += 32) {
+        __m256i holds[4];
+        __builtin_prefetch((const char *)(first + x) + PREFETCH_BYTES);
+        __builtin_prefetch((const char *)(first + x) + PREFETCH_BYTES + 64);
+        UNROLL
+        for (int64_t k = 0; k < 4; k++) {
+            const Floats a = *(const Floats *)&first[x + 8 * k];
+            const Floats b = scalar ? number : *(const Floats *)&second[x + 8 * k];
+            holds[k] = (__m256i)(op == OP_EQ   ? a == b
+                                 : op == OP_NE ? a != b
+                                 : op == OP_LT ? a < b
+                                 : op == OP_LE ? a <= b
+                                 : op == OP_GT ? a > b
+                                               : a >= b);
+        }
+        __m256i bytes = _mm256_packs_epi16(_mm256_packs_epi32(holds[0], holds[1]),
+                                           _mm256_packs_epi32(holds[2], holds[3]));
+        _mm256_storeu_si256(
+            (void *)((char *)own.out + x),
+            _mm256_permutevar8x32_epi32(_mm256_abs_epi8(bytes), _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7)));
+    }
+    return x;
+}
+#endif
+
+/* Likewise for comparisons of f32, whose results compilers narrow with many shuffles. */
+INLINE int64_t compare_floats(const PixelRow *row, const Op op)
+{
+#if VECTOR_BYTES == 32
+    if (op >= OP_EQ && op <= OP_GE)
+        return row->b_is_scalar ? compare_all(row, op, true) : compare_all(row, op, false);
+#endif
+    (void)row, (void)op;
+    return 0;
+}
+
 #define LOOPS_FILE "cpu/simd/pixel_loops.inc"
 #include "cpu/simd/each_type.inc"

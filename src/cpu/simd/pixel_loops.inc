@@ -93,15 +93,20 @@ void AT_LEVEL(NAMED(pixel_row))(const PixelRow *row)
     void *out = row->out;
     const T *first = row->operand[0];
     const T *second = row->operand[1];
-    const int64_t count = row->count;
+    int64_t count = row->count;
     switch (row->op) {
-#define PIXEL_OP(id, name, operands, rule, for_integers, for_reals)       \
-    case id:                                                              \
-        if ((rule) == RULE_TEST) {                                        \
-            LOOPS(uint8_t, operands, EXPRESSION(for_integers, for_reals)) \
-        } else {                                                          \
-            LOOPS(T, operands, EXPRESSION(for_integers, for_reals))       \
-        }                                                                 \
+#define PIXEL_OP(id, name, operands, rule, for_integers, for_reals)                       \
+    case id:                                                                              \
+        if ((rule) == RULE_TEST) {                                                        \
+            const int64_t done = IS_REAL && sizeof(T) == 4 ? compare_floats(row, id) : 0; \
+            out = (uint8_t *)out + done;                                                  \
+            first += done;                                                                \
+            second = done && !row->b_is_scalar ? second + done : second;                  \
+            count -= done;                                                                \
+            LOOPS(uint8_t, operands, EXPRESSION(for_integers, for_reals))                 \
+        } else {                                                                          \
+            LOOPS(T, operands, EXPRESSION(for_integers, for_reals))                       \
+        }                                                                                 \
         break;
 #include "core/pixel_ops.def"
     case OP_SELECT: {

@@ -19,6 +19,7 @@ const Primitives PRIMITIVES = {
               [PH_I64] = AT_LEVEL(pixel_row_i64),
               [PH_F32] = AT_LEVEL(pixel_row_f32),
               [PH_F64] = AT_LEVEL(pixel_row_f64)},
+    .shortcut = AT_LEVEL(shortcut_row),
     .generate = AT_LEVEL(generate_row),
     .store = AT_LEVEL(store_row),
     .stream = AT_LEVEL(stream_row),

@@ -19,6 +19,27 @@ INLINE int64_t sample_size(const ph_type type)
      : (type) == PH_F32 ? (T)((const float *)(samples))[i]    \
                         : (T)((const double *)(samples))[i])
 
+/* A vector of u8, u16 or f32 samples. Compilers widen in two steps. */
+INLINE Floats load_floats(const char *samples, const ph_type type)
+{
+#if VECTOR_BYTES == 64
+    if (type != PH_F32)
+        return _mm512_cvtepi32_ps(type == PH_U8
+                                      ? _mm512_cvtepu8_epi32(_mm_loadu_si128((const void *)samples))
+                                      : _mm512_cvtepu16_epi32(_mm256_loadu_si256((const void *)samples)));
+#elif VECTOR_BYTES == 32
+    if (type != PH_F32)
+        return _mm256_cvtepi32_ps(type == PH_U8
+                                      ? _mm256_cvtepu8_epi32(_mm_loadl_epi64((const void *)samples))
+                                      : _mm256_cvtepu16_epi32(_mm_loadu_si128((const void *)samples)));
+#else
+    if (type != PH_F32)
+        return (Floats){SAMPLE_AS(float, samples, 0, type), SAMPLE_AS(float, samples, 1, type),
+                        SAMPLE_AS(float, samples, 2, type), SAMPLE_AS(float, samples, 3, type)};
+#endif
+    return *(const Floats *)samples;
+}
+
 #define ROUND_ALL(Type, lowest, highest)                                  \
     for (int64_t i = done; i < count; i++) {                              \
         int32_t whole = (int32_t)rintf(in[i]);                            \

@@ -69,18 +69,44 @@ INLINE void copy_bordered(char *restrict out, const Source *source, const Points
     }
 }
 
-INLINE void copy_inside(char *restrict out, const Source *source, const Points *points, Range columns,
-                        Range rows, const int taps, const int64_t size)
+/* How coordinates along an axis run through the source: the lowest is at `first`, and `step` is 1 or -1. */
+typedef struct {
+    int64_t first, step;
+} Course;
+
+/* The step is 0 unless the whole extent lies within one copy of the image, and there within `held`. */
+static Course course_of(Range extent, int64_t length, Range held, ph_border border)
 {
-    const int64_t pitch = source->pitch;
-    const char *corner = source->first_row + (rows.begin - source->rows.begin) * pitch + columns.begin * size;
+    const int64_t span = range_length(extent) - 1;
+    const int64_t first = border_fold(extent.begin, length, border);
+    const int64_t last = border_fold(extent.end - 1, length, border);
+    bool straight = (border == PH_BORDER_MIRROR || border == PH_BORDER_WRAP)
+                        ? last - first == span || (border == PH_BORDER_MIRROR && first - last == span)
+                        : first == extent.begin && last == extent.end - 1;
+    if (!straight || !range_covers(held, (Range){min64(first, last), max64(first, last) + 1}))
+        return (Course){0};
+    return (Course){first, last < first ? -1 : 1};
+}
+
+INLINE void copy_reversed(char *restrict slot, const char *pixels, const int taps, const int64_t size)
+{
+    UNROLL
+    for (int64_t k = 0; k < taps; k++)
+        memcpy(slot + k * size, pixels + (taps - 1 - k) * size, (size_t)size);
+}
+
+/* The windows' lowest column and row are at `corner`. From there `pitch` and `step` may lead backwards. */
+INLINE void copy_straight(char *restrict out, const char *corner, const Points *points, Range columns,
+                          Range rows, int64_t pitch, int64_t later, const int64_t step, const int taps,
+                          const int64_t size)
+{
     const int32_t left = (int32_t)columns.begin + (taps == 4);
     const int32_t top = (int32_t)rows.begin + (taps == 4);
     int32_t offsets[RUN];
     for (int i = 0; i < RUN; i++)
-        offsets[i] = (points->y[i] - top) * (int32_t)pitch + (points->x[i] - left) * (int32_t)size;
+        offsets[i] = (points->y[i] - top) * (int32_t)pitch + (points->x[i] - left) * (int32_t)(step * size);
     for (int i = points->turn & 7; i < RUN; i += 8)
-        __builtin_prefetch(corner + points->later + offsets[i], 0, 2);
+        __builtin_prefetch(corner + later + offsets[i], 0, 2);
     const char *starts[4];
     UNROLL
     for (int j = 0; j < taps; j++) {
@@ -92,10 +118,40 @@ INLINE void copy_inside(char *restrict out, const Source *source, const Points *
         int64_t offset = offsets[i];
         NO_GATHER(offset);
         UNROLL
-        for (int64_t j = 0; j < taps; j++)
-            memcpy(out + j * (int64_t)sizeof((Windows *)0)->row[0] + i * window_slot(taps, size),
-                   starts[j] + offset, (size_t)window_slot(taps, size));
+        for (int64_t j = 0; j < taps; j++) {
+            char *slot = out + j * (int64_t)sizeof((Windows *)0)->row[0] + i * window_slot(taps, size);
+            if (step > 0)
+                memcpy(slot, starts[j] + offset, (size_t)window_slot(taps, size));
+            else
+                copy_reversed(slot, starts[j] + offset - (taps - 1) * size, taps, size);
+        }
     }
+}
+
+/* Returns false unless all the windows lie in one copy of the image, which may be a reflection. */
+INLINE bool copy_from_one_image(char *out, const Source *source, const Points *points, Range columns,
+                                Range rows, const int taps, const int64_t size)
+{
+    const int64_t pitch = source->pitch;
+    const Range whole_row = {0, source->width};
+    const Range copied = {columns.begin, columns.end + window_slot(taps, size) / size - taps};
+    Course across = {columns.begin, 1};
+    Course down = {rows.begin, 1};
+    int64_t later = points->later;
+    if (!range_covers(whole_row, copied) || !range_covers(source->rows, rows)) {
+        across = course_of(copied, source->width, whole_row, source->border);
+        down = course_of(rows, source->height, source->rows, source->border);
+        const int64_t whole_rows = (later + (later < 0 ? -pitch : pitch) / 2) / pitch * pitch;
+        later = down.step * whole_rows + across.step * (later - whole_rows);
+    }
+    if (!across.step || !down.step || range_length(rows) * pitch > INT32_MAX)
+        return false;
+    const char *corner = source->first_row + (down.first - source->rows.begin) * pitch + across.first * size;
+    if (across.step > 0)
+        copy_straight(out, corner, points, columns, rows, down.step * pitch, later, 1, taps, size);
+    else
+        copy_straight(out, corner, points, columns, rows, down.step * pitch, later, -1, taps, size);
+    return true;
 }
 
 /* Fills the first `taps` rows of Windows. Returns false instead if all is the border's constant. */
@@ -104,15 +160,11 @@ INLINE bool copy_windows(char *out, const Source *source, const Points *points, 
 {
     Range columns = window_extent(points->x, taps);
     Range rows = window_extent(points->y, taps);
-    Range whole_row = {0, source->width};
-    Range copied = {columns.begin, columns.end + window_slot(taps, size) / size - taps};
-    if (range_covers(whole_row, copied) && range_covers(source->rows, rows) &&
-        range_length(rows) * source->pitch <= INT32_MAX)
-        copy_inside(out, source, points, columns, rows, taps, size);
-    else if (source->border == PH_BORDER_CONSTANT &&
-             (range_empty(range_meet(columns, whole_row)) || range_empty(range_meet(rows, source->rows))))
+    if (source->border == PH_BORDER_CONSTANT &&
+        (range_empty(range_meet(columns, (Range){0, source->width})) ||
+         range_empty(range_meet(rows, source->rows))))
         return false;
-    else
+    if (!copy_from_one_image(out, source, points, columns, rows, taps, size))
         copy_bordered(out, source, points, columns, rows, taps, size);
     return true;
 }

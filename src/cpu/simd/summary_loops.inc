@@ -40,9 +40,11 @@ INLINE bool NAMED(try_segment)(Summary *summary, const T *restrict in, const boo
 
 static void NAMED(summarise_segment)(Summary *summary, const T *restrict in)
 {
+    if (sizeof(T) == 4 && !isnan(*in) && add_unbroken_floats(summary, (const float *)in))
+        return;
     for (size_t line = 0; line < SUM_SEGMENT * sizeof(T); line += 64)
         __builtin_prefetch((const char *)in + PREFETCH_BYTES + line);
-    if (isnan(*in) || !NAMED(try_segment)(summary, in, false))
+    if (isnan(*in) || (sizeof(T) == 4 && VECTOR_BYTES == 32) || !NAMED(try_segment)(summary, in, false))
         NAMED(try_segment)(summary, in, true);
 }
 
@@ -93,7 +95,8 @@ INLINE void NAMED(add_part)(Summary *summary, const T *in, const uint8_t *mask, 
 static void NAMED(summarise)(Summary *summary, const void *in, const uint8_t *mask, int64_t count)
 {
     enum { PART = 1 << 14 };
-    for (int64_t x = 0; x < count; x += PART)
+    int64_t x = sizeof(T) == 1 && LOWEST == 0 && !mask ? summarise_bytes(summary, in, count) : 0;
+    for (; x < count; x += PART)
         if (mask)
             NAMED(add_part)(summary, (const T *)in + x, mask + x, true, (int)min64(count - x, PART));
         else

@@ -1,0 +1,148 @@
+#include "cpu/shortcuts.h"
+
+#include "core/memory.h"
+
+#include <math.h>
+#include <string.h>
+
+typedef struct {
+    const Stage *stage;
+    Instruction *code;
+    Shortcut *shortcuts;
+    int32_t *readers;
+} Search;
+
+static bool is_plain(const Search *search, int32_t index, Op op)
+{
+    return search->code[index].op == op && !search->shortcuts[index].kind;
+}
+
+/* What the value was cast from, if that is a u8 or a u16; otherwise NONE. */
+static int32_t narrow_source(const Search *search, int32_t index)
+{
+    if (!is_plain(search, index, OP_CAST))
+        return NONE;
+    int32_t source = search->code[index].operand[0];
+    const Instruction *narrow = &search->code[source];
+    return (narrow->type == PH_U8 || narrow->type == PH_U16) && narrow->op != OP_CONSTANT ? source : NONE;
+}
+
+/* Drops what nothing reads any longer. The stack stays shallow, since a run is short and its roots are held.
+ */
+static void release(Search *search, int32_t index) /* NOLINT(misc-no-recursion) */
+{
+    if (index == NONE || --search->readers[index])
+        return;
+    for (int k = 0; k < 3; k++)
+        release(search, search->code[index].operand[k]);
+    search->code[index] =
+        (Instruction){OP_CONSTANT, PH_U8, .operand = {NONE, NONE, NONE}, .buffer = NONE, .band = NONE};
+    search->shortcuts[index] = (Shortcut){0};
+}
+
+static void replace_operands(Search *search, int32_t index, const int32_t operands[3])
+{
+    for (int k = 0; k < 3; k++)
+        if (operands[k] != NONE)
+            search->readers[operands[k]]++;
+    for (int k = 0; k < 3; k++) {
+        release(search, search->code[index].operand[k]);
+        search->code[index].operand[k] = operands[k];
+    }
+}
+
+static void start_weighted_sum(Search *search, int32_t index)
+{
+    const Instruction *product = &search->code[index];
+    const Instruction *weight = &search->code[product->operand[1]];
+    if (weight->op != OP_CONSTANT || weight->per_band || search->code[product->operand[0]].op == OP_CONSTANT)
+        return;
+    int32_t narrow = narrow_source(search, product->operand[0]);
+    int32_t source = narrow == NONE ? product->operand[0] : narrow;
+    search->shortcuts[index] = (Shortcut){SHORTCUT_WEIGHTED_SUM,
+                                          (ph_type)search->code[source].type,
+                                          1,
+                                          {stage_constant(search->stage, weight, 0)->f32}};
+    replace_operands(search, index, (int32_t[]){source, NONE, NONE});
+}
+
+/* Terms are added from the left, so one side must be a single term. */
+static void extend_weighted_sum(Search *search, int32_t index)
+{
+    const int32_t *sides = search->code[index].operand;
+    bool swapped = search->shortcuts[sides[1]].terms > 1;
+    int32_t first = sides[swapped];
+    int32_t last = sides[!swapped];
+    Shortcut sum = search->shortcuts[first];
+    const Shortcut *term = &search->shortcuts[last];
+    if (!sum.terms || sum.terms == 3 || term->terms != 1 || sum.source != term->source ||
+        search->readers[first] > 1 || search->readers[last] > 1)
+        return;
+    int32_t operands[3];
+    memcpy(operands, search->code[first].operand, sizeof operands);
+    operands[sum.terms] = search->code[last].operand[0];
+    sum.weights[sum.terms++] = term->weights[0];
+    search->shortcuts[index] = sum;
+    replace_operands(search, index, operands);
+}
+
+/* Two narrow images are widened, added or subtracted, and cast back. */
+static void find_saturation(Search *search, int32_t index)
+{
+    const ph_type type = (ph_type)search->code[index].type;
+    const int32_t middle = search->code[index].operand[0];
+    const Instruction *wide = &search->code[middle];
+    bool adds = is_plain(search, middle, OP_ADD);
+    if ((!adds && !is_plain(search, middle, OP_SUB)) || search->readers[middle] > 1 ||
+        (wide->type != PH_I32 && (wide->type != PH_I16 || type != PH_U8)))
+        return;
+    const int32_t a = narrow_source(search, wide->operand[0]);
+    const int32_t b = narrow_source(search, wide->operand[1]);
+    if (a == NONE || b == NONE || search->code[a].type != type || search->code[b].type != type)
+        return;
+    search->shortcuts[index] =
+        (Shortcut){adds ? SHORTCUT_SATURATED_ADD : SHORTCUT_SATURATED_SUB, type, 0, {0}};
+    replace_operands(search, index, (int32_t[]){a, b, NONE});
+}
+
+/* A value equals itself unless it is NaN, which modest multiples of integers never add up to. */
+static void find_needless_mask(Search *search, int32_t index)
+{
+    const int32_t *operands = search->code[index].operand;
+    const Shortcut *sum = &search->shortcuts[operands[0]];
+    bool finite = operands[0] == operands[1] && sum->terms && sum->source != PH_F32;
+    for (int k = 0; k < sum->terms; k++)
+        finite = finite && fabsf(sum->weights[k]) < 1e30F;
+    if (finite)
+        search->shortcuts[index].kind = SHORTCUT_ALL_VALID;
+}
+
+Shortcuts shortcuts_find(const Stage *stage)
+{
+    Search search = {stage, NEW(Instruction, stage->length), NEW(Shortcut, stage->length),
+                     NEW(int32_t, stage->length)};
+    memcpy(search.code, stage->code, (size_t)stage->length * sizeof(Instruction));
+    for (int64_t i = 0; i < stage->length; i++)
+        for (int k = 0; k < 3; k++)
+            if (stage->code[i].operand[k] != NONE)
+                search.readers[stage->code[i].operand[k]]++;
+    for (int32_t i = 0; i < stage->length; i++) {
+        const Instruction *instruction = &stage->code[i];
+        if (instruction->op == OP_MUL && instruction->type == PH_F32)
+            start_weighted_sum(&search, i);
+        else if (instruction->op == OP_ADD)
+            extend_weighted_sum(&search, i);
+        else if (instruction->op == OP_CAST)
+            find_saturation(&search, i);
+        else if (instruction->op == OP_EQ)
+            find_needless_mask(&search, i);
+    }
+    free(search.readers);
+    return (Shortcuts){search.code, search.shortcuts};
+}
+
+void shortcuts_free(Shortcuts *shortcuts)
+{
+    free(shortcuts->code);
+    free(shortcuts->by_instruction);
+}
