@@ -105,16 +105,35 @@ static void find_saturation(Search *search, int32_t index)
     replace_operands(search, index, (int32_t[]){a, b, NONE});
 }
 
-/* A value equals itself unless it is NaN, which modest multiples of integers never add up to. */
+/* Whether it is a weighted sum of integers that must fit an i32, and so is never NaN. */
+static bool is_bounded(const Shortcut *sum)
+{
+    bool bounded = sum->terms && sum->source != PH_F32;
+    for (int k = 0; k < sum->terms; k++)
+        bounded = bounded && fabsf(sum->weights[k]) <= 1e4F;
+    return bounded;
+}
+
+/* A value equals itself unless it is NaN. It must have another reader, which keeps its roots. */
 static void find_needless_mask(Search *search, int32_t index)
 {
     const int32_t *operands = search->code[index].operand;
-    const Shortcut *sum = &search->shortcuts[operands[0]];
-    bool finite = operands[0] == operands[1] && sum->terms && sum->source != PH_F32;
-    for (int k = 0; k < sum->terms; k++)
-        finite = finite && fabsf(sum->weights[k]) < 1e30F;
-    if (finite)
-        search->shortcuts[index].kind = SHORTCUT_ALL_VALID;
+    if (operands[0] != operands[1] || search->readers[operands[0]] <= 2 ||
+        !is_bounded(&search->shortcuts[operands[0]]))
+        return;
+    search->shortcuts[index].kind = SHORTCUT_ALL_VALID;
+    replace_operands(search, index, (int32_t[]){NONE, NONE, NONE});
+}
+
+static void find_rounded_sum(Search *search, int32_t index)
+{
+    const int32_t sum = search->code[index].operand[0];
+    if (search->code[sum].type != PH_F32 || search->readers[sum] > 1 || !is_bounded(&search->shortcuts[sum]))
+        return;
+    int32_t operands[3];
+    memcpy(operands, search->code[sum].operand, sizeof operands);
+    search->shortcuts[index] = search->shortcuts[sum];
+    replace_operands(search, index, operands);
 }
 
 Shortcuts shortcuts_find(const Stage *stage)
@@ -137,6 +156,9 @@ Shortcuts shortcuts_find(const Stage *stage)
         else if (instruction->op == OP_EQ)
             find_needless_mask(&search, i);
     }
+    for (int32_t i = 0; i < stage->length; i++) /* now that masks no longer read the sums */
+        if (is_plain(&search, i, OP_CAST) && stage->code[i].type == PH_U8)
+            find_rounded_sum(&search, i);
     free(search.readers);
     return (Shortcuts){search.code, search.shortcuts};
 }

@@ -120,11 +120,12 @@ INLINE bool permute_along(float *out, const Plan *plan, const int interpolation,
             Floats difference = pick(line + other_offset(interpolation, k), index, vectors) - base;
             sum = floats_fma(weight, care ? (Floats)((Indices)difference & (weight != 0)) : difference, sum);
         }
-        Indices lost = sum != sum;
+        Indices lost = sum != sum; /* NOLINT(misc-redundant-expression) */
         nodata |= lost;
         *(Floats *)&out[x] =
             care ? (Floats)(((Indices)sum & ~lost) | ((Indices)SPLAT(Floats, NAN) & lost)) : sum;
     }
+    /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): integers have no padding */
     return memcmp(&nodata, &(Indices){0}, sizeof nodata) != 0;
 }
 

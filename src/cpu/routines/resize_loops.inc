@@ -22,7 +22,7 @@ INLINE void RUN_PASS(T *line, const Pass *pass, int64_t count, const ph_type typ
         ADD_ROWS(line, pass, count, 1, false, type);
     else if (!pass->first)
         ADD_ROWS(line, pass, count, 3, false, type);
-    else if (pass->count == 0)
+    else if (pass->count <= 0)
         ADD_ROWS(line, pass, count, 0, true, type);
     else if (pass->count == 1)
         ADD_ROWS(line, pass, count, 1, true, type);
@@ -54,7 +54,7 @@ static void BLEND_COLUMNS(T *line, const Plan *plan, Stencil stencil, Range colu
             RUN_PASS(line, &pass, range_length(columns), PH_U16);
         else if (plan->in->type == PH_I16)
             RUN_PASS(line, &pass, range_length(columns), PH_I16);
-        else if (plan->in->type == PH_F32 || sizeof(T) == sizeof(float))
+        else if (plan->in->type == PH_F32 || sizeof(T) == 4)
             RUN_PASS(line, &pass, range_length(columns), PH_F32);
         else
             RUN_PASS(line, &pass, range_length(columns), PH_F64);

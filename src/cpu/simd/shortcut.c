@@ -2,7 +2,15 @@
 #include "cpu/simd/level.h"
 #include "cpu/simd/samples.h"
 
-INLINE void add_terms(const PixelRow *row, const int terms, const ph_type type)
+/* Adding 1.5 x 2^23 rounds, and needs no call where the instruction set cannot round. */
+INLINE uint8_t round_to_byte(float value)
+{
+    value = value > 0 ? value : 0;
+    return (uint8_t)(int32_t)((value < UINT8_MAX ? value : UINT8_MAX) + 0x1.8p23F);
+}
+
+/* A sum that goes to bytes fits an i32. */
+INLINE void add_terms(const PixelRow *row, const int terms, const ph_type type, const bool to_bytes)
 {
     const int64_t size = sample_size(type);
     const int64_t line = 64 / size;
@@ -16,14 +24,17 @@ INLINE void add_terms(const PixelRow *row, const int terms, const ph_type type)
         UNROLL
         for (int k = 0; k < terms; k++)
             __builtin_prefetch(in[k] + x * size + PREFETCH_BYTES / 4);
+        float unrounded[64];
         UNROLL
         for (int64_t i = 0; i < line; i += LANES) {
             Floats sum = load_floats(in[0] + (x + i) * size, type) * own.weights[0];
             UNROLL
             for (int k = 1; k < terms; k++)
                 sum += load_floats(in[k] + (x + i) * size, type) * own.weights[k];
-            *(Floats *)&out[x + i] = sum;
+            *(Floats *)(to_bytes ? &unrounded[i] : &out[x + i]) = sum;
         }
+        if (to_bytes)
+            round_samples((uint8_t *)out + x, unrounded, line, PH_U8);
     }
     _Pragma("GCC ivdep") for (; x < count; x++)
     {
@@ -31,18 +42,21 @@ INLINE void add_terms(const PixelRow *row, const int terms, const ph_type type)
         UNROLL
         for (int k = 1; k < terms; k++)
             sum += SAMPLE_AS(float, in[k], x, type) * own.weights[k];
-        out[x] = sum;
+        if (to_bytes)
+            ((uint8_t *)out)[x] = round_to_byte(sum);
+        else
+            out[x] = sum;
     }
 }
 
-INLINE void weighted_sum(const PixelRow *row, const ph_type type)
+INLINE void weighted_sum(const PixelRow *row, const ph_type type, const bool to_bytes)
 {
     if (row->shortcut->terms == 1)
-        add_terms(row, 1, type);
+        add_terms(row, 1, type, to_bytes);
     else if (row->shortcut->terms == 2)
-        add_terms(row, 2, type);
+        add_terms(row, 2, type, to_bytes);
     else
-        add_terms(row, 3, type);
+        add_terms(row, 3, type, to_bytes);
 }
 
 #define SATURATE(T, highest)                                                        \
@@ -72,10 +86,14 @@ void AT_LEVEL(shortcut_row)(const PixelRow *row)
         memset(row->out, 1, (size_t)row->count);
     else if (shortcut->kind != SHORTCUT_WEIGHTED_SUM)
         saturate(row->out, row);
+    else if (row->result_type == PH_U8 && shortcut->source == PH_U8)
+        weighted_sum(row, PH_U8, true);
+    else if (row->result_type == PH_U8)
+        weighted_sum(row, PH_U16, true);
     else if (shortcut->source == PH_U8)
-        weighted_sum(row, PH_U8);
+        weighted_sum(row, PH_U8, false);
     else if (shortcut->source == PH_U16)
-        weighted_sum(row, PH_U16);
+        weighted_sum(row, PH_U16, false);
     else
-        weighted_sum(row, PH_F32);
+        weighted_sum(row, PH_F32, false);
 }
