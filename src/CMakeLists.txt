@@ -51,6 +51,8 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   add_primitives(avx2 1 -mavx2 -mfma -mtune=haswell)
   add_primitives(avx512 2 -mavx512f -mavx512bw -mavx512dq -mavx512vl -mfma -mtune=skylake-avx512
                  -mprefer-vector-width=512)
+  # clang-tidy would go through each file three times.
+  set_target_properties(phorus_portable phorus_avx512 PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 endif()
 
 if(CUDAToolkit_FOUND AND PHORUS_CUDA)

@@ -76,7 +76,10 @@ bool operands_agree(const Value *const *operands, int count, int first_named, Me
 bool operand_joins(Value *model, const Value *value)
 {
     Value one_band = {.pixels = record_band(value->pixels, 0), .metadata = {.place = value->metadata.place}};
-    *model = model->pixels ? *model : one_band;
+    if (!model->pixels) {
+        *model = one_band;
+        return true;
+    }
     Metadata agreed;
     if (!operands_agree((const Value *[]){model, &one_band}, 2, 0, &agreed))
         return false;

@@ -21,11 +21,11 @@ Range border_fold_range(Range range, int64_t length, ph_border border)
     Range whole = {0, length};
     if (range_covers(whole, range))
         return range;
-    if (border == PH_BORDER_CONSTANT)
+    if (border == PH_BORDER_CONSTANT || length < 1)
         return range_meet(range, whole);
     if (border != PH_BORDER_CLAMP) { /* to start within one length of 0 */
         int64_t period = border == PH_BORDER_WRAP ? length : 2 * length;
-        int64_t begin = border_fold(range.begin + length, period, PH_BORDER_WRAP) - (period - length);
+        int64_t begin = ((range.begin + length) % period + period) % period - (period - length);
         range = (Range){begin, begin + range_length(range)};
         if (range.end > period)
             return whole;
