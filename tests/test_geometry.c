@@ -46,7 +46,7 @@ static ph_image moved(ph_image image, int call)
 START_TEST(the_geotransform_follows_the_pixels)
 {
     ph_image result = moved(own_positions(), _i);
-    double t[6];
+    double t[6] = {0};
     ck_assert(ph_geotransform(result, t) && strstr(ph_crs(result), "33N"));
     Grid grid = grid_of(result);
     int64_t valid = 0;
@@ -68,7 +68,7 @@ END_TEST
 static void assert_points_follow(ph_image image, int at_least)
 {
     const char *path = scratch_path("points.tif");
-    double t[6];
+    double t[6] = {0};
     ck_assert(!ph_geotransform(image, t) && ph_save(image, path) == 0);
     GDALDatasetH file = GDALOpen(path, GA_ReadOnly);
     ck_assert_ptr_nonnull(strstr(GDALGetGCPProjection(file), "33N"));
@@ -109,7 +109,7 @@ END_TEST
 START_TEST(maps_and_indices_give_their_own_place)
 {
     const double other[6] = {1, 2, 0, 3, 0, -2};
-    double t[6];
+    double t[6] = {0};
     ph_image index = ph_georeference(ph_constant(5, 4, 1, PH_I32, 7), other, NULL);
     const ph_image results[] = {ph_remap(own_positions(), ph_number(2), index),
                                 ph_take(own_positions(), index), ph_lookup(index, place, 6, PH_F32)};

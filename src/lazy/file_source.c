@@ -21,7 +21,7 @@ static Port port_of(const FileSource *source, int64_t first_band, Bytes *text)
 {
     Port port = source->port;
     port.first_band = first_band;
-    if (port.kind == PORT_FILE)
+    if (source->raster.name)
         port.text_offset = (int64_t)bytes_append(text, source->raster.name, strlen(source->raster.name) + 1);
     return port;
 }

@@ -191,7 +191,8 @@ INLINE void NAMED(median)(const FilterRow *row, const int side)
             EACH_PADDED(x, count)
             {
                 const T median = out[x];
-                out[x] = (T)(UNORDERED(in[k / side][x + k % side], 0) ? NODATA : median);
+                const T member = in[k / side][x + k % side];
+                out[x] = (T)(UNORDERED(member, 0) ? NODATA : median);
             }
     }
 }
