@@ -142,11 +142,16 @@ def argmax(ph: Phorus, image: Handle) -> float:
 OPERATIONS = [
     simple("add", "u8 f32", "add", 2, cv2.add),
     simple("max", "u8 f32", "max", 2, cv2.max),
+    simple("multiply", "u8", "mul", 2, cv2.multiply),
     simple("bit and", "u8", "bit_and", 2, cv2.bitwise_and),
     simple("divide", "f32", "div", 2, cv2.divide, 1e-6),
     simple("sqrt", "f32", "sqrt", 1, cv2.sqrt, 1e-6),
     simple("exp", "f32", "exp", 1, cv2.exp, 1e-6),
     simple("log", "f32", "log", 1, cv2.log, 1e-6),
+    Operation(
+        "pow", "f32", lambda ph, i: ph("pow", i.a, ph("number", 2.2)), lambda i, out: cv2.pow(i.a, 2.2, out), 1e-5
+    ),
+    simple("atan2", "f32", "atan2", 2, lambda a, b, dst: cv2.phase(b, a, dst), 1e-3),
     simple("hypot", "f32", "hypot", 2, lambda a, b, dst: cv2.magnitude(a, b, dst), 1e-6),
     Operation(
         "threshold",
@@ -175,6 +180,20 @@ OPERATIONS = [
         lambda ph, i: ph("mix_bands", i.rgb, MIX, 3),
         lambda i, out: cv2.transform(i.rgb, MIX, out),
         1e-6,
+    ),
+    Operation(
+        "mix 3 bands to bytes",
+        "u8",
+        lambda ph, i: ph("cast", ph("mix_bands", i.rgb, MIX, 3), U8),
+        lambda i, out: cv2.transform(i.rgb, MIX, out),
+        0.01,
+    ),
+    Operation(
+        "histogram of reals",
+        "f32",
+        lambda ph, i: ph("histogram", i.a, Bins(256, 0, 2)),
+        lambda i, _: cv2.calcHist([i.a], [0], None, [256], [0, 2]).ravel(),
+        1e-3,
     ),
     Operation("sum", "u8 f32", lambda ph, i: ph.number("sum", i.a), lambda i, _: cv2.sumElems(i.a)[0], 1e-6),
     Operation(
@@ -210,6 +229,7 @@ OPERATIONS = [
     gauss(10.0, "gauss_recursive"),
     box(3),
     box(15),
+    box(51),
     Operation("sobel x", "f32", lambda ph, i: ph("sobel_x", i.a), lambda i, out: cv2.Sobel(i.a, -1, 1, 0, out), 1e-5),
     Operation("laplacian", "f32", lambda ph, i: ph("laplacian", i.a), lambda i, out: cv2.Laplacian(i.a, -1, out), 1e-5),
     erode(3),
@@ -242,6 +262,7 @@ OPERATIONS = [
     resize("cubic", 1.3),
     resize("bilinear", 0.6),
     resize("area", 0.3),
+    resize("area", 0.5),
     *(transform("affine", interpolation, TURN, cv2.warpAffine) for interpolation in ("nearest", "bilinear", "cubic")),
     transform("perspective", "bilinear", VIEW, cv2.warpPerspective),
     Operation(
@@ -251,7 +272,15 @@ OPERATIONS = [
         lambda i, out: cv2.remap(i.a, i.x, i.y, cv2.INTER_LINEAR, out, MIRROR),
         0.04,
     ),
+    Operation(
+        "remap nearest",
+        "u8",
+        lambda ph, i: ph("remap_with", i.a, i.x, i.y, warp("nearest")),
+        lambda i, out: cv2.remap(i.a, i.x, i.y, cv2.INTER_NEAREST, out, MIRROR),
+        None,
+    ),
     simple("flip x", "u8 f32", "flip_x", 1, lambda a, dst: cv2.flip(a, 1, dst)),
+    simple("flip y", "u8 f32", "flip_y", 1, lambda a, dst: cv2.flip(a, 0, dst)),
     simple("transpose", "u8 f32", "transpose", 1, cv2.transpose),
     Operation(
         "pad",

@@ -1,6 +1,7 @@
-"""The chain of Gauss, Sobel, threshold and count, and each single operation. ONLY=text picks operations by name."""
+"""The chain of Gauss, Sobel, threshold and count, and each single operation. ONLY=regex picks them by name."""
 
 import os
+import re
 from collections.abc import Callable, Iterator
 from types import ModuleType, SimpleNamespace
 from typing import Any
@@ -11,6 +12,7 @@ from binding import Array, Handle, Phorus
 from harness import Bench, times
 from operation_table import MIRROR, OPERATIONS, Operation
 
+ONLY = os.environ.get("ONLY", "")
 LEVEL = 0.9  # within a tenth counts as level: timings vary by about that
 
 
@@ -30,7 +32,7 @@ def cases(ph: Phorus, xp: ModuleType, side: int) -> Iterator[tuple[Operation, st
         with ph.scope():
             images = {name: ph.image(x if xp is np else x.get()) for name, x in vars(arrays).items() if name != "side"}
             for operation in OPERATIONS:
-                if type_name in operation.types and os.environ.get("ONLY", "") in operation.name:
+                if type_name in operation.types and re.search(ONLY, operation.name):
                     yield operation, type_name, arrays, images
 
 
@@ -88,7 +90,7 @@ def cpu(bench: Bench) -> None:
         return int(np.count_nonzero(cv2.magnitude(dx, dy) > 0.1))
 
     with ph.running(device="cpu"):
-        if os.environ.get("ONLY", "") in "chain":
+        if re.search(ONLY, "chain"):
             compare_chain(bench, image, opencv_chain, "OpenCV", 3)
         for operation, type_name, arrays, images in cases(ph, np, side):
             interleaved = SimpleNamespace(**{**vars(arrays), "rgb": cv2.merge(list(arrays.rgb))})

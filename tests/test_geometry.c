@@ -115,7 +115,8 @@ START_TEST(maps_and_indices_give_their_own_place)
                                 ph_take(own_positions(), index), ph_lookup(index, place, 6, PH_F32)};
     for (int i = 0; i < LENGTH(results); i++) {
         ck_assert(ph_geotransform(results[i], t) && !ph_crs(results[i]) && ph_width(results[i]) == 5);
-        ck_assert_mem_eq(t, other, sizeof t);
+        for (int k = 0; k < 6; k++)
+            ck_assert_double_eq(t[k], other[k]);
     }
 }
 END_TEST
