@@ -71,7 +71,7 @@ ph_image ph_reduce_across_bands(ph_image image, ph_reduction reduction)
 {
     call_begin(__func__);
     const Value *value = call_operand(image);
-    if (!value || !call_check((unsigned)reduction <= PH_MEDIAN, "%d is not a reduction", (int)reduction))
+    if (!value || !call_reduction(reduction))
         return call_failure();
     Value result = {.pixels = record_across_bands(value, reduction)};
     if (!type_is_real(result.pixels->shape.type)) {
@@ -128,9 +128,7 @@ static Node *record_dot_with_numbers(const Value *image, const Value *numbers, p
     int64_t bands = max64(image->pixels->shape.bands, spectrum->shape.bands);
     double *weights = NEW(double, bands);
     for (int64_t band = 0; band < bands; band++)
-        weights[band] =
-            ((const Scalar *)spectrum->parameters)[spectrum->parameter_bytes == sizeof(Scalar) ? 0 : band]
-                .f64;
+        weights[band] = constant_value(spectrum, band).f64;
     Shape grid = image->pixels->shape;
     grid.bands = bands;
     Node *result = record_matrix(

@@ -162,7 +162,7 @@ static ph_image box(const char *name, BoxFigure figure, ph_image image, int64_t 
     Value result = box_figure(figure, value, &window, options.skip_nodata);
     if (value_is_whole(value, options.border, options.border_value))
         result.free_of_nodata = result.pixels->serial;
-    result.metadata = (Metadata){value->metadata.place, value->metadata.bands, false};
+    result.metadata = metadata_of_new_values(value->metadata);
     return call_result(result);
 }
 

@@ -126,6 +126,11 @@ bool call_border(ph_border border)
     return call_check((unsigned)border <= PH_BORDER_CONSTANT, "%d is not a kind of border", (int)border);
 }
 
+bool call_reduction(ph_reduction reduction)
+{
+    return call_check((unsigned)reduction <= PH_MEDIAN, "%d is not a reduction", (int)reduction);
+}
+
 void call_release_after(Metadata metadata)
 {
     call_metadata = metadata;

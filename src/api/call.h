@@ -32,6 +32,7 @@ extern Fault call_fault;
 /* `options` holds the defaults. */
 bool call_options(void *options, size_t size, const void *given);
 bool call_border(ph_border border);
+bool call_reduction(ph_reduction reduction);
 
 /* Frees newly made metadata when the call ends, unless the result shares it. Once in a call. */
 void call_release_after(Metadata metadata);

@@ -88,7 +88,7 @@ ph_image ph_components_with(ph_image image, const ph_components_options *options
         return call_failure();
     return call_result((Value){.pixels = labels,
                                .valid = value_validity(value),
-                               .metadata = {value->metadata.place, value->metadata.bands, false}});
+                               .metadata = metadata_of_new_values(value->metadata)});
 }
 
 ph_image ph_components(ph_image image)

@@ -142,6 +142,6 @@ Value convolution_apply(const Value *value, Convolution convolution, const ph_fi
     }
     bool whole = value_is_whole(value, options->border, options->border_value) && is_tame(&convolution);
     return (Value){.pixels = image,
-                   .metadata = {value->metadata.place, value->metadata.bands, false},
+                   .metadata = metadata_of_new_values(value->metadata),
                    .free_of_nodata = whole ? image->serial : 0};
 }

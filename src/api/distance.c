@@ -54,6 +54,6 @@ ph_image ph_distance_transform(ph_image image)
     if (!value)
         return call_failure();
     Value result = value_masked(record_distances(value_nonzero(value, true)), value_validity(value));
-    result.metadata = (Metadata){value->metadata.place, value->metadata.bands, false};
+    result.metadata = metadata_of_new_values(value->metadata);
     return call_result(result);
 }

@@ -110,8 +110,7 @@ ph_image ph_gauss_recursive_with(ph_image image, double sigma, const ph_filter_o
     Node *pixels = as_stored ? value->pixels : value_as_real(value, blur.type);
     pixels = chosen.skip_nodata ? skipping_nodata(pixels, chosen.border_value, record_blur, &blur)
                                 : record_blur(pixels, chosen.border_value, &blur);
-    return call_result(
-        (Value){.pixels = pixels, .metadata = {value->metadata.place, value->metadata.bands, false}});
+    return call_result((Value){.pixels = pixels, .metadata = metadata_of_new_values(value->metadata)});
 }
 
 ph_image ph_gauss_recursive(ph_image image, double sigma)

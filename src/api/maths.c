@@ -152,6 +152,6 @@ ph_image ph_bit_not(ph_image a)
     long double ones = type_lowest(type) < 0 || (value->weak && type != PH_U64) ? -1 : type_highest(type);
     Value mask = number_value(ones < 0 ? PH_I8 : type, ones);
     Value result = combine(OP_BIT_XOR, value, &mask);
-    result.metadata = (Metadata){value->metadata.place, value->metadata.bands, false};
+    result.metadata = metadata_of_new_values(value->metadata);
     return call_result(result);
 }

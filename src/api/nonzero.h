@@ -7,10 +7,7 @@
 /* A storable u8 node that is 0 just where the value is, and at nodata unless `at_nodata`. */
 static inline Node *value_nonzero(const Value *value, bool at_nodata)
 {
-    Node *pixels = value_filled(value, at_nodata);
-    ph_type type = pixels->shape.type;
-    return record_storable(type == PH_U8 ? pixels
-                                         : record_pixel(OP_NE, pixels, record_number(type, 0), NULL));
+    return record_storable(truth_of(value_filled(value, at_nodata)));
 }
 
 #endif

@@ -69,7 +69,7 @@ static Node *computed_now(const Value *value, ph_reduction reduction, bool per_b
 
 static Node *statistic(Value *value, ph_reduction reduction, bool per_band)
 {
-    if (!value || !call_check((unsigned)reduction <= PH_MEDIAN, "%d is not a reduction", (int)reduction))
+    if (!value || !call_reduction(reduction))
         return NULL;
     int64_t bands = per_band ? value->pixels->shape.bands : 1;
     switch (reduction) {

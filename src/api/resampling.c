@@ -56,12 +56,9 @@ static bool moves_whole_pixels(const Resampling *resampling)
 static bool stays_in_source(const Resampling *resampling, Shape source)
 {
     Affine affine = affine_of(resampling);
-    Range columns = {0, resampling->options.width};
-    Range rows = {0, resampling->options.height};
-    return range_covers(range_grow((Range){0, source.width}, WARP_SLACK),
-                        affine_reach(&affine, 0, columns, rows)) &&
-           range_covers(range_grow((Range){0, source.height}, WARP_SLACK),
-                        affine_reach(&affine, 1, columns, rows));
+    return affine_stays_inside(&affine,
+                               (Area){{0, resampling->options.width}, {0, resampling->options.height}},
+                               (Area){{0, source.width}, {0, source.height}});
 }
 
 static Node *record_transposition(Node *image, const double *m, Shape result)

@@ -15,14 +15,6 @@ static ph_image finish(Value result, Bounds bounds, Metadata metadata, bool weak
     return call_result(result);
 }
 
-static Node *truth_of(const Value *value)
-{
-    Node *pixels = value->pixels;
-    return pixels->shape.type == PH_U8
-               ? pixels
-               : record_pixel(OP_NE, pixels, record_number(pixels->shape.type, 0), NULL);
-}
-
 /* `decided` is 0 where the condition is nodata, and may be NULL. */
 static ph_image choose(Node *condition, Node *decided, const Value *a, const Value *b, Metadata metadata,
                        bool weak)
@@ -45,7 +37,8 @@ ph_image ph_select(ph_image condition, ph_image if_true, ph_image if_false)
     Metadata metadata;
     if (!test || !a || !b || !operands_agree((const Value *[]){test, a, b}, 3, 1, &metadata))
         return call_failure();
-    return choose(truth_of(test), value_validity(test), a, b, metadata, test->weak && a->weak && b->weak);
+    return choose(truth_of(test->pixels), value_validity(test), a, b, metadata,
+                  test->weak && a->weak && b->weak);
 }
 
 ph_image ph_cast(ph_image a, ph_type type)
@@ -95,7 +88,7 @@ ph_image ph_mask(ph_image a, ph_image keep)
     Metadata metadata;
     if (!value || !mask || !operands_agree((const Value *[]){mask, value}, 2, 1, &metadata))
         return call_failure();
-    Node *kept = record_pixel(OP_AND, truth_of(mask), or_all_valid(value_validity(mask)), NULL);
+    Node *kept = record_pixel(OP_AND, truth_of(mask->pixels), or_all_valid(value_validity(mask)), NULL);
     metadata.original_values = value->metadata.original_values;
     return finish(value_masked(spread_over(value->pixels, mask->pixels), both_valid(kept, value->valid)),
                   value->bounds, metadata, value->weak && mask->weak);

@@ -4,7 +4,6 @@
 #include "api/operands.h"
 #include "api/routine.h"
 
-#include <inttypes.h>
 #include <phorus/bands.h>
 
 /* A band of the result. */
@@ -134,9 +133,7 @@ ph_image ph_pick_bands(ph_image image, const int64_t *bands, size_t count)
         return call_failure();
     Shape shape = value->pixels->shape;
     for (size_t i = 0; i < count; i++)
-        if (!call_check(bands[i] >= 0 && bands[i] < shape.bands,
-                        "there is no band %" PRId64 ": the image has bands 0 to %" PRId64, bands[i],
-                        shape.bands - 1))
+        if (!check_band(value, bands[i]))
             return call_failure();
 
     /* A few bands of many are taken singly, so that the rest are neither read nor computed. */

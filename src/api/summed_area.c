@@ -43,6 +43,6 @@ ph_image ph_summed_area(ph_image image)
                      .gpu_tile = {chunk},
                      .inputs = 2};
     return call_result((Value){.pixels = record_map(launch, inputs, shape, NULL),
-                               .metadata = {value->metadata.place, value->metadata.bands, false},
+                               .metadata = metadata_of_new_values(value->metadata),
                                .bounds = sums.bounds});
 }

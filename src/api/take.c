@@ -1,5 +1,6 @@
 /* ph_take and ph_lookup. */
 #include "api/call.h"
+#include "api/promotion.h"
 #include "api/routine.h"
 
 #include <inttypes.h>
@@ -25,8 +26,7 @@ static Node *record_take(Node *image, Node *index)
 static Node *names_a_pixel(const Value *index, Shape image)
 {
     ph_type type = index->pixels->shape.type;
-    Bounds bounds =
-        index->bounds.known ? index->bounds : (Bounds){type_lowest(type), type_highest(type), true};
+    Bounds bounds = bounds_of(index);
     long double last = (long double)image.width * (long double)image.height - 1;
     return both_valid(
         bounds.lowest < 0 ? record_pixel(OP_GE, index->pixels, record_number(type, 0), NULL) : NULL,

@@ -52,6 +52,12 @@ Node *both_valid(Node *a, Node *b)
     return record_pixel(OP_AND, a, b, NULL);
 }
 
+Node *truth_of(Node *pixels)
+{
+    ph_type type = pixels->shape.type;
+    return type == PH_U8 ? pixels : record_pixel(OP_NE, pixels, record_number(type, 0), NULL);
+}
+
 Node *or_all_valid(Node *valid)
 {
     return valid ? valid : record_number(PH_U8, 1);

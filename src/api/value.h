@@ -42,6 +42,9 @@ bool value_is_whole(const Value *value, ph_border border, double border_value);
 /* Either may be NULL. */
 Node *both_valid(Node *a, Node *b);
 
+/* A u8 node that is 0 just where the pixels are. */
+Node *truth_of(Node *pixels);
+
 /* `valid` itself, or a 1 in place of NULL. */
 Node *or_all_valid(Node *valid);
 

@@ -64,6 +64,12 @@ bool georeference_aligned(const Georeference *a, const Georeference *b, Shape gr
 BandTable *band_table_new(int64_t count);
 BandTable *band_table_pick(const BandTable *table, int64_t band);
 
+/* For a result with the same place and bands, whose values are no longer the file's own. */
+static inline Metadata metadata_of_new_values(Metadata source)
+{
+    return (Metadata){source.place, source.bands, false};
+}
+
 Metadata metadata_share(Metadata metadata);
 void metadata_release(Metadata metadata);
 

@@ -48,6 +48,14 @@ Range affine_reach(const Affine *to_source, int axis, Range columns, Range rows)
                    (int64_t)floor(fmax(left, right) + fmax(top, bottom) + m[2]) + WARP_SLACK + 1};
 }
 
+bool affine_stays_inside(const Affine *to_source, Area result, Area source)
+{
+    return range_covers(range_grow(source.columns, WARP_SLACK),
+                        affine_reach(to_source, 0, result.columns, result.rows)) &&
+           range_covers(range_grow(source.rows, WARP_SLACK),
+                        affine_reach(to_source, 1, result.columns, result.rows));
+}
+
 Affine affine_inverse(const Affine *affine)
 {
     const double *m = affine->m;

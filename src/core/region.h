@@ -86,6 +86,9 @@ enum { WARP_SLACK = 2 };
 /* Along axis 0 (x) or 1 (y), the coordinates that interpolation reads for a rectangle of results. */
 Range affine_reach(const Affine *to_source, int axis, Range columns, Range rows);
 
+/* Whether those results read nothing that a border would fetch from elsewhere in the source. */
+bool affine_stays_inside(const Affine *to_source, Area result, Area source);
+
 /* The pixels of an image that a warp reads for one rectangle of its result: a parallelogram. */
 typedef struct {
     Affine to_result;

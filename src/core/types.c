@@ -117,7 +117,12 @@ int64_t shape_pitch(Shape shape)
     return bytes < 1024 ? round_up(bytes, 64) : spread_pitch(bytes);
 }
 
+int64_t shape_bytes_in_rows(Shape shape, int64_t rows)
+{
+    return shape_pitch(shape) * rows * shape.bands;
+}
+
 int64_t shape_bytes(Shape shape)
 {
-    return shape_pitch(shape) * shape.height * shape.bands;
+    return shape_bytes_in_rows(shape, shape.height);
 }

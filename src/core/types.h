@@ -57,4 +57,7 @@ int64_t spread_pitch(int64_t bytes);
 int64_t shape_pitch(Shape shape);
 int64_t shape_bytes(Shape shape);
 
+/* Of that many stored rows, in all bands. */
+int64_t shape_bytes_in_rows(Shape shape, int64_t rows);
+
 #endif

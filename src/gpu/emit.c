@@ -2,9 +2,6 @@
 
 #include <inttypes.h>
 
-/* The most that every supported GPU takes as kernel parameters, where reading is free. */
-enum { PARAMETER_BYTES = 4096 };
-
 enum { WIDEST_ACCESS = 16 };
 
 /* Every GPU has 48 KiB of shared memory for a block. */

@@ -26,6 +26,9 @@ typedef struct {
     int64_t filters, kernel_spectra_bytes, slot_bytes_per_block;
 } Kernel;
 
+/* The most that every supported GPU takes as kernel parameters, where reading is free. */
+enum { PARAMETER_BYTES = 4096 };
+
 /* The stages that it takes. */
 extern const StageLimits emit_limits;
 

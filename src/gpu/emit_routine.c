@@ -4,7 +4,7 @@
 #include <phorus/kernel_definition.h>
 #include <string.h>
 
-enum { NAMED_TYPES = 4, PARAMETER_BYTES = 4096 };
+enum { NAMED_TYPES = 4 };
 
 /* The start of the arguments. The source below declares the same. */
 typedef struct {

@@ -127,7 +127,6 @@ static void make_key(GDALDatasetH dataset, Raster *raster)
     key->stamp = dataset_stamp(dataset, raster->name, raster);
     key->own_stamp = path_stamp(raster->name);
     key->one_file = key->own_stamp && raster->files.count == 1;
-    key->interleaved = raster->interleaved;
     key->uses_hdf5 = gdal_driver_among(dataset, "HDF5Image netCDF BAG KEA");
     free(layout_find(dataset, raster->name, &key->raw));
     key->block_rows = layout_block_rows(dataset, raster->name, &key->raw);
@@ -152,11 +151,11 @@ static bool describe(GDALDatasetH dataset, const char *path, const ph_load_optio
     if (!layout_check_length(dataset, path, fault))
         return false;
     const char *order = GDALGetMetadataItem(dataset, "INTERLEAVE", "IMAGE_STRUCTURE");
-    *raster = (Raster){.name = dataset_absolute_name(path),
-                       .shape = shape,
-                       .interleaved = order && EQUAL(order, "PIXEL"),
-                       .has_mask = GDALGetMaskFlags(GDALGetRasterBand(dataset, 1)) == GMF_PER_DATASET,
-                       .key = {.left = options->x, .top = options->y}};
+    *raster = (Raster){
+        .name = dataset_absolute_name(path),
+        .shape = shape,
+        .has_mask = GDALGetMaskFlags(GDALGetRasterBand(dataset, 1)) == GMF_PER_DATASET,
+        .key = {.left = options->x, .top = options->y, .interleaved = order && EQUAL(order, "PIXEL")}};
     make_key(dataset, raster);
     return true;
 }

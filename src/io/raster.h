@@ -19,9 +19,11 @@ typedef struct {
     /* Reading is cheapest in runs of this many of the file's rows; 0 if only in one run. */
     int64_t block_rows;
 
+    bool interleaved; /* reading one band decodes them all */
+
     /* The rest is the reader's own. */
     uint64_t own_stamp; /* of the named file alone */
-    bool one_file, interleaved;
+    bool one_file;
     bool uses_hdf5; /* which may not be safe for threads */
     RawLayout raw;
 } RasterKey;
@@ -30,8 +32,7 @@ typedef struct {
 typedef struct {
     char *name; /* holds in any working folder */
     Shape shape;
-    bool interleaved; /* reading one band decodes them all */
-    bool has_mask;    /* one for all bands, 0 at nodata */
+    bool has_mask; /* one for all bands, 0 at nodata */
     RasterKey key;
     ARRAY(FileId) files; /* headers and a VRT's sources too */
 } Raster;

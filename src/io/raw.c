@@ -26,11 +26,6 @@ typedef struct {
     char *mixed; /* pixels as an interleaved file has them */
 } Transfer;
 
-/* The part of a view that lies in one block, in the file's coordinates. */
-typedef struct {
-    Range columns, rows;
-} Part;
-
 static void move_pieces(Transfer *transfer)
 {
     int64_t offset = transfer->begin;
@@ -87,8 +82,9 @@ static void add(Transfer *transfer, int64_t offset, char *memory, int64_t size)
     append(transfer, memory, size);
 }
 
-/* Of the part's first pixel, in a band of the file or, if it is interleaved, in band 0. */
-static int64_t offset_of(const RawFile *file, int64_t band, Part part)
+/* A part is what lies in one block of a view, in the file's coordinates.
+ * This is the offset of its first pixel, in a band of the file or, if it is interleaved, in band 0. */
+static int64_t offset_of(const RawFile *file, int64_t band, Area part)
 {
     const RawLayout *layout = file->layout;
     int64_t column = part.columns.begin / layout->block_width;
@@ -106,7 +102,7 @@ static char *in_view(const Transfer *transfer, int64_t band, int64_t x, int64_t 
     return view_row(transfer->view, band, y - file->top) + (x - file->left) * file->layout->sample_size;
 }
 
-static void move_planar(Transfer *transfer, Range bands, Part part)
+static void move_planar(Transfer *transfer, Range bands, Area part)
 {
     const RawLayout *layout = transfer->file->layout;
     int64_t offset = offset_of(transfer->file, transfer->first_band + bands.begin, part);
@@ -118,7 +114,7 @@ static void move_planar(Transfer *transfer, Range bands, Part part)
 }
 
 /* The part fits in `mixed`. */
-static void move_mixed(Transfer *transfer, Part part)
+static void move_mixed(Transfer *transfer, Area part)
 {
     const RawLayout *layout = transfer->file->layout;
     int64_t width = range_length(part.columns);
@@ -142,14 +138,14 @@ static void move_mixed(Transfer *transfer, Part part)
     }
 }
 
-static void move_interleaved(Transfer *transfer, Part part)
+static void move_interleaved(Transfer *transfer, Area part)
 {
     int64_t pixels = max64(1, BATCH_BYTES / transfer->file->layout->pixel_step);
     int64_t width = max64(1, min64(pixels, range_length(part.columns)));
     int64_t height = pixels / width;
     for (int64_t y = part.rows.begin; y < part.rows.end && !transfer->error; y += height)
         for (int64_t x = part.columns.begin; x < part.columns.end; x += width)
-            move_mixed(transfer, (Part){{x, min64(x + width, part.columns.end)},
+            move_mixed(transfer, (Area){{x, min64(x + width, part.columns.end)},
                                         {y, min64(y + height, part.rows.end)}});
 }
 
@@ -163,7 +159,7 @@ static void move_blocks(Transfer *transfer, Range bands, Range rows)
     const RawFile *file = transfer->file;
     int64_t right = file->left + transfer->view->shape.width;
     int64_t bottom = file->top + rows.end;
-    Part part;
+    Area part;
     for (int64_t y = file->top + rows.begin; y < bottom && !transfer->error; y = part.rows.end) {
         part.rows = within_block(y, bottom, file->layout->block_height);
         for (int64_t x = file->left; x < right; x = part.columns.end) {

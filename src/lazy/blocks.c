@@ -28,7 +28,7 @@ static int64_t part_bytes(Part part, int64_t *by_zone)
     part_windows(part, windows);
     for (int64_t slot = 0; slot < part.job->lead_count; slot++) {
         const Lead *lead = &part.job->leads[slot];
-        int64_t bytes = range_length(windows[slot]) * shape_pitch(lead->view.shape) * lead->view.shape.bands;
+        int64_t bytes = shape_bytes_in_rows(lead->view.shape, range_length(windows[slot]));
         total += bytes;
         if (by_zone)
             by_zone[lead_zone(lead)] += bytes;

@@ -98,7 +98,7 @@ Node *file_source_band(const Node *node, int64_t band)
     }
     /* A program that goes through the bands of such a file would decode it again for each. */
     enum { FEW_BANDS = 3 };
-    if (band != MASK_BAND && source->raster.interleaved && ++source->bands_picked > FEW_BANDS &&
+    if (band != MASK_BAND && source->raster.key.interleaved && ++source->bands_picked > FEW_BANDS &&
         shape_bytes(node->shape) < runtime_storage_budget())
         return NULL;
     return add_node(source, band, 1);

@@ -150,14 +150,10 @@ static bool stays_inside(const Node *node)
 {
     const Warp *warp = node->parameters;
     Shape source = node->input[0]->shape;
-    Range columns = {0, node->shape.width};
-    Range rows = {0, node->shape.height};
+    Area result = {{0, node->shape.width}, {0, node->shape.height}};
     return warp->border.mode == PH_BORDER_CONSTANT ||
            (warp->border.mode != PH_BORDER_WRAP &&
-            range_covers(range_grow((Range){0, source.width}, WARP_SLACK),
-                         affine_reach(&warp->to_source, 0, columns, rows)) &&
-            range_covers(range_grow((Range){0, source.height}, WARP_SLACK),
-                         affine_reach(&warp->to_source, 1, columns, rows)));
+            affine_stays_inside(&warp->to_source, result, (Area){{0, source.width}, {0, source.height}}));
 }
 
 static void note_buffer_read(Planner *planner, Entry *input, const Entry *reader)

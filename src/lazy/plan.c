@@ -47,7 +47,6 @@ int64_t step_bytes_moved(const Step *step)
     int64_t bytes =
         step->kind == STEP_COMBINE ? 2 * (comm_size() - 1) * shape_bytes(step->buffers->shape) : 0;
     for (int64_t i = 0; i < step->piece_count; i++)
-        bytes += range_length(step->pieces[i].rows) * shape_pitch(step->buffers->shape) *
-                 step->buffers->shape.bands;
+        bytes += shape_bytes_in_rows(step->buffers->shape, range_length(step->pieces[i].rows));
     return bytes;
 }

@@ -29,7 +29,7 @@ Port port_of_view(const View *view, bool writes);
 /* By a reader, between its calls. */
 static inline int64_t port_bytes_held(const Port *port, Shape shape)
 {
-    return port->key.block_rows * shape_pitch(shape) * shape.bands;
+    return shape_bytes_in_rows(shape, port->key.block_rows);
 }
 
 /* One thread's connection, which opens when it is first used. */

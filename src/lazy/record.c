@@ -23,8 +23,7 @@ Node *record_number(ph_type type, long double value)
     return record_numbers(type, &scalar, 1);
 }
 
-/* A constant holds one value, or one for each band. */
-static Scalar constant_value(const Node *node, int64_t band)
+Scalar constant_value(const Node *node, int64_t band)
 {
     return ((const Scalar *)node->parameters)[node->parameter_bytes == sizeof(Scalar) ? 0 : band];
 }

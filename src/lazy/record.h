@@ -11,6 +11,9 @@ Node *record_number(ph_type type, long double value);
 /* A uniform node with one value for each band. */
 Node *record_numbers(ph_type type, const Scalar *values, int64_t bands);
 
+/* A constant holds one value, or one for each band. */
+Scalar constant_value(const Node *node, int64_t band);
+
 /* The same values over a whole grid. */
 Node *record_spread(Node *node, Shape grid);
 

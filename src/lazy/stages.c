@@ -81,8 +81,7 @@ static bool needs_streaming(const Job *job, const Use *uses)
         if (lead->port.kind != PORT_NONE)
             return true;
         if (lead->windowed)
-            scratch +=
-                range_length(uses[slot].written) * shape_pitch(lead->view.shape) * lead->view.shape.bands;
+            scratch += shape_bytes_in_rows(lead->view.shape, range_length(uses[slot].written));
     }
     return scratch > (store_compute_side() == SIDE_DEVICE ? store_device_room() : lanes_budget());
 }

@@ -38,7 +38,7 @@ int64_t store_bytes_for_device(BufferName name, Range rows_to_write)
         name.id != NONE && name.id < buffers.count ? &buffers.items[name.id] : &(Buffer){0};
     Range rows = range_hull(buffer->rows, rows_to_write);
     bool there = buffer->copy[SIDE_DEVICE].data && range_covers(buffer->copy[SIDE_DEVICE].rows, rows);
-    return there ? 0 : range_length(rows) * shape_pitch(name.shape) * name.shape.bands;
+    return there ? 0 : shape_bytes_in_rows(name.shape, range_length(rows));
 }
 
 void store_free(View *copy, Side side)
