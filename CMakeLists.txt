@@ -44,6 +44,10 @@ set_target_properties(sleef PROPERTIES IMPORTED_LOCATION ${SLEEF_LIBRARY}
                                        INTERFACE_INCLUDE_DIRECTORIES ${SLEEF_INCLUDE_DIR})
 if(PHORUS_CUDA)
   find_package(CUDAToolkit 12 QUIET)
+  if(CUDAToolkit_FOUND AND NOT (CUDA_nvrtc_LIBRARY AND CUDA_cublas_LIBRARY))
+    message(STATUS "phorus: the CUDA toolkit lacks NVRTC or cuBLAS")
+    set(CUDAToolkit_FOUND FALSE)
+  endif()
 endif()
 
 # The same bits in every mode need each operation rounded alone. Integer overflow is defined to wrap.

@@ -144,8 +144,8 @@ def month(bench: Bench, days: int) -> None:
     bench.show("  with the clearest days' surface", accuracy(archive, folder))
 
 
-def time_on_device(bench: Bench, name: str, operation: str, *calls: tuple[object, ...]) -> None:
-    """Inputs and results stay on the device, as in the paper's figures without I/O."""
+def time_on_device(bench: Bench, name: str, operation: str, bands: int, *calls: tuple[object, ...]) -> None:
+    """Inputs and results stay on the device, as in the paper's figures without I/O. Each call moves `bands`."""
     ph = bench.phorus
 
     def run() -> None:
@@ -153,8 +153,8 @@ def time_on_device(bench: Bench, name: str, operation: str, *calls: tuple[object
             with ph.scope():
                 ph.compute(ph(operation, *arguments))
 
-    seconds = median_time(run, 3)
-    bench.report(f"gpu {name} of 11500 x 4500", f"{seconds:.3f} s", "<= 0.25 s", seconds <= 0.25)
+    work = Work(4 * bands * len(calls) * PAPER_SIZE[0] * PAPER_SIZE[1])
+    bench.within(f"gpu {name} of 11500 x 4500", median_time(run, 3), 0.25, work)
 
 
 def gpu(bench: Bench) -> None:
@@ -167,7 +167,7 @@ def gpu(bench: Bench) -> None:
             images = [ph("abs", ph.image(np.tile(bands, (1, rows // 100, 1)))) for bands in passes]
             for image in images:
                 ph.compute(image)
-            time_on_device(bench, "retrieval", "aod_retrieve", (*images, None))
+            time_on_device(bench, "retrieval", "aod_retrieve", 22, (*images, None))
             found = ph.array(ph("crop", ph("aod_retrieve", *images, None), 0, 0, columns, 10))[0].ravel()
             expected = aerosol_peer.solve(passes[:, :, :10].reshape(2, 6, -1), False)
             bench.check("  it agrees with NumPy", np.mean(np.abs(found - expected) < 1e-4) > 0.999)
@@ -175,7 +175,7 @@ def gpu(bench: Bench) -> None:
             gapped = [ph("mask", image, holes) for image in images]
             for image in gapped:
                 ph.compute(image)
-            time_on_device(bench, "filling, two passes", "aod_fill", *((image, 0, 0, None) for image in gapped))
+            time_on_device(bench, "filling, two passes", "aod_fill", 13, *((image, 0, 0, None) for image in gapped))
     day(bench, "gpu")
 
 

@@ -1,18 +1,20 @@
-"""The same in PyTorch, in float32."""
+"""The same in PyTorch, in the type of its input."""
 
 import torch
 from torch.nn.functional import normalize
 
 
-def atdca(pixels: torch.Tensor, count: int) -> int:
+def atdca(pixels: torch.Tensor, count: int) -> list[int]:
     score = torch.linalg.vector_norm(pixels, dim=1).square()
     basis = pixels[:0]
+    found = [score.argmax()]
     for _ in range(count - 1):
-        target = pixels[score.argmax()]
+        target = pixels[found[-1]]
         direction = normalize(target - basis.T @ (basis @ target), dim=0)
         basis = torch.cat([basis, direction[None]])
         score -= (pixels @ direction).square()
-    return int(score.argmax())
+        found.append(score.argmax())
+    return list(torch.stack(found).tolist())
 
 
 def dilate(cube: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:

@@ -1,6 +1,7 @@
 """Cubes mixed from the Cuprite minerals, with noise, and stored as int16."""
 
 import os
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -23,17 +24,22 @@ def minerals() -> Array:
 
 def mixed_cube(width: int, height: int, decibels: float = 35) -> Array:
     """Bands, rows, columns. Abundances vary over tens of pixels, and from each pixel to the next."""
-    random = np.random.default_rng(1)
     spectra = (10000 * minerals()).astype(np.float32)
     count, patch = len(spectra), 16
     noise = np.float32(np.sqrt((spectra.mean(0) ** 2).mean()) * 10 ** (-decibels / 20))
     cube = np.empty((BANDS, height, width), np.int16)
-    for top in range(0, height, patch):
-        rows = min(patch, height - top)
+
+    def fill_strip(top: int) -> None:
+        random, rows = np.random.default_rng((1, top)), min(patch, height - top)
         coarse = random.standard_normal((count, 1, width // patch + 1), np.float32).repeat(patch, 2)[:, :, :width]
         weights = np.exp(coarse + 0.7 * random.standard_normal((count, rows, width), np.float32))
-        values = np.tensordot(spectra, weights / weights.sum(0), (0, 0))
-        cube[:, top : top + rows] = np.rint(values + noise * random.standard_normal(values.shape, np.float32))
+        weights /= weights.sum(0)
+        for band, own in enumerate(spectra.T):
+            mixed = np.einsum("k,kyx->yx", own, weights)
+            cube[band, top : top + rows] = np.rint(mixed + noise * random.standard_normal(mixed.shape, np.float32))
+
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(fill_strip, range(0, height, patch)))
     return cube
 
 

@@ -55,7 +55,3 @@ def convrot_cupy(pixels: Image) -> Callable[[], None]:
         cp.cuda.Device().synchronize()
 
     return run
-
-
-def card() -> str:
-    return str(torch.cuda.get_device_name())

@@ -47,7 +47,12 @@ class Bench:
 
     def begin(self, part: str) -> None:
         self.part = part
-        self.machines[part] = measure_machine(self.build)  # each time, since a shared host changes
+        if part.startswith("gpu-"):
+            from gpu_limits import measure_gpu  # which needs a GPU even to load
+
+            self.machines[part] = measure_gpu()
+        else:
+            self.machines[part] = measure_machine(self.build)  # each time, since a shared host changes
         shutil.rmtree(self.scratch, ignore_errors=True)
         self.scratch.mkdir()
         print(f"\n== {part}, on {self.machine}", flush=True)
@@ -67,6 +72,12 @@ class Bench:
 
     def report(self, name: str, figures: str, target: str, met: bool) -> Row:
         return self.add(name, figures, target, "" if self.quick else "met" if met else "missed")
+
+    def within(self, name: str, ours: float, most: float, work: Work) -> None:
+        """For a target in seconds."""
+        least, limit = self.machine.limit(work)
+        row = self.report(name, f"{ours * 1e3:.1f} ms; {least / ours:.1%} of {limit}", f"<= {most:g} s", ours <= most)
+        row.seconds, row.limit, row.share_of_limit = ours, limit, least / ours
 
     def check(self, name: str, holds: bool | object, figures: str = "", target: str = "") -> None:
         self.add(name, figures, target, "met" if holds else "wrong")

@@ -51,13 +51,12 @@ def interleaved(cube: Array, dtype: type) -> Array:
     return result
 
 
-def time_atdca(bench: Bench, device: str, cube: Array) -> tuple[float, list[int]]:
-    expected = cube_peers.atdca(interleaved(cube, np.float64).reshape(-1, BANDS), TARGETS)
+def time_atdca(bench: Bench, device: str, cube: Array, expected: list[int]) -> float:
     with bench.phorus.running(device=device):
         image = resident(bench.phorus, cube)
         found = find(bench.phorus, "atdca", image, TARGETS)[1] @ (1, cube.shape[2])
         bench.check("ATDCA gives the float64 targets, in order", found.tolist() == expected)
-        return median_time(find, 3, bench.phorus, "atdca", image, TARGETS), expected
+        return median_time(find, 3, bench.phorus, "atdca", image, TARGETS)
 
 
 def atdca_from_a_file(bench: Bench, cube: Array, expected: list[int]) -> None:
@@ -77,6 +76,11 @@ def atdca_from_a_file(bench: Bench, cube: Array, expected: list[int]) -> None:
 def mei(phorus: Phorus, image: Handle) -> None:
     with phorus.scope():
         phorus.compute(phorus("mei", image))
+
+
+def morphology_work(cube: Array) -> Work:
+    """Five iterations, of four neighbours and a credit."""
+    return Work(cube.nbytes, 2 * cube.size * 5 * 5)
 
 
 def unmix(phorus: Phorus, image: Handle, endmembers: Array) -> Array:
@@ -122,7 +126,7 @@ def amee_on_the_cpu(bench: Bench) -> None:
         found = amee(phorus, image)
         apart = np.degrees(cube_peers.angle(cube_peers.units(found), cube_peers.units(expected))).max()
         bench.check("AMEE's endmembers: the largest angle", apart < 0.1, f"{apart:.4f} degrees", "< 0.1")
-        work = Work(cube.nbytes, 2 * cube.size * 5 * 5)  # five iterations, of four neighbours and a credit
+        work = morphology_work(cube)
         bench.compare("AMEE's morphology against NumPy", median_time(mei, 3, phorus, image), morphology, 20, work)
         bench.compare("AMEE with the endmembers", median_time(amee, 3, phorus, image), whole, 20, work)
         report_whole_job(bench, image)
@@ -134,7 +138,8 @@ def amee_on_the_cpu(bench: Bench) -> None:
 def cpu(bench: Bench) -> None:
     print("CPU; at full size, 4230 x 750 x 224 for ATDCA and 614 x 512 x 224 for the rest; median of 3")
     cube = mixed_cube(*bench.sized((4230, 750), (614, 256)))
-    ours, expected = time_atdca(bench, "cpu", cube)
+    expected = cube_peers.atdca(interleaved(cube, np.float64).reshape(-1, BANDS), TARGETS)
+    ours = time_atdca(bench, "cpu", cube, expected)
     peer = median_time(cube_peers.atdca, 3, interleaved(cube, np.float32).reshape(-1, BANDS), TARGETS)
     bench.compare("ATDCA against NumPy in float32", ours, peer, 3, Work(cube.nbytes, 2 * cube.size * TARGETS))
     atdca_from_a_file(bench, cube, expected)
@@ -146,13 +151,17 @@ def gpu(bench: Bench) -> None:
     import cube_peers_gpu
     import torch
 
-    print(f"{torch.cuda.get_device_name()}; the same cubes; medians")
+    def on_device(cube: Array) -> torch.Tensor:
+        return torch.from_numpy(cube).cuda().permute(1, 2, 0).contiguous().float()
+
+    print("The same cubes; medians")
     cube = mixed_cube(4230, 750)
-    ours, _ = time_atdca(bench, "gpu", cube)
-    pixels = torch.from_numpy(interleaved(cube, np.float32)).cuda().reshape(-1, BANDS)
-    bench.compare("ATDCA against PyTorch", ours, median_time(cube_peers_gpu.atdca, 5, pixels, TARGETS), 2)
+    pixels = on_device(cube).reshape(-1, BANDS)
+    ours = time_atdca(bench, "gpu", cube, cube_peers_gpu.atdca(pixels.double(), TARGETS))
+    peer = median_time(cube_peers_gpu.atdca, 5, pixels, TARGETS)
+    bench.compare("ATDCA against PyTorch", ours, peer, 2, Work(cube.nbytes, 2 * cube.size * TARGETS))
     cube = mixed_cube(614, 512)
-    pixels = torch.from_numpy(interleaved(cube, np.float32)).cuda()
+    pixels = on_device(cube)
     peer = min(median_time(cube_peers_gpu.morphology, 5, pixels, compiled) for compiled in (False, True))
     with bench.phorus.running(device="cpu"):
         expected = bench.phorus.array(bench.phorus("mei", bench.phorus.image(cube)))
@@ -160,5 +169,6 @@ def gpu(bench: Bench) -> None:
         image = resident(bench.phorus, cube)
         same = (np.abs(bench.phorus.array(bench.phorus("mei", image)) - expected) < 1e-4).mean()
         bench.check("The MEI is the CPU's", same > 0.999, f"at {same:.3%} of the pixels", "> 99.9%")
-        bench.compare("AMEE's morphology against PyTorch", median_time(mei, 5, bench.phorus, image), peer, 8)
+        ours = median_time(mei, 9, bench.phorus, image)
+        bench.compare("AMEE's morphology against PyTorch", ours, peer, 8, morphology_work(cube))
         report_whole_job(bench, image)

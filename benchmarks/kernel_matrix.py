@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-from binding import TYPES, Array, Handle, options
+from binding import Array, Handle, options
 from harness import Bench, best_in_turns
 from limits import Work
 from sklearn.metrics import pairwise_distances_argmin
@@ -16,25 +16,28 @@ STRASSEN = {"auto": 0, "off": 1, "on": 2}
 CHECKED = 48  # rows and columns, against long double
 
 
-def distances(bench: Bench, a: Array, b: Array, strassen: str) -> Handle:
-    ph = bench.phorus
+def distances(bench: Bench, a: Handle, b: Handle, strassen: str) -> Handle:
     chosen = options(
         kernel=ctypes.c_int(0),
         gamma=ctypes.c_double(0),
-        type=ctypes.c_int(TYPES.index(a.dtype)),
+        type=ctypes.c_int(0),
         strassen=ctypes.c_int(STRASSEN[strassen]),
     )
-    return ph("kernel_matrix_with", ph.image(a, lend=True), ph.image(b, lend=True), chosen)
+    return bench.phorus("kernel_matrix_with", a, b, chosen)
+
+
+def lent_distances(bench: Bench, a: Array, b: Array, strassen: str) -> Handle:
+    return distances(bench, bench.phorus.image(a, lend=True), bench.phorus.image(b, lend=True), strassen)
 
 
 def compute(bench: Bench, a: Array, b: Array, strassen: str) -> None:
     with bench.phorus.scope():
-        bench.phorus.compute(distances(bench, a, b, strassen))
+        bench.phorus.compute(lent_distances(bench, a, b, strassen))
 
 
 def fetch(bench: Bench, a: Array, b: Array, strassen: str) -> Array:
     with bench.phorus.scope():
-        return bench.phorus.array(distances(bench, a, b, strassen))
+        return bench.phorus.array(lent_distances(bench, a, b, strassen))
 
 
 def error_of(result: Array, a: Array, b: Array) -> float:

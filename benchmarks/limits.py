@@ -4,7 +4,7 @@ import os
 import platform
 import re
 import subprocess
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 
@@ -14,6 +14,7 @@ class Work:
 
     bytes: float = 0
     operations: float = 0
+    unit: str = ""  # one of the machine's other units, which then does the operations, each counted once
 
 
 @dataclass(frozen=True)
@@ -22,17 +23,19 @@ class Machine:
     cores: int
     bytes_per_second: float
     operations_per_second: float
+    other_units: dict[str, float] = field(default_factory=dict)  # and what each does in a second
 
     def limit(self, work: Work) -> tuple[float, str]:
         """The least seconds, and what sets them."""
+        rate = self.other_units[work.unit] if work.unit else self.operations_per_second
         return max(
-            (work.bytes / self.bytes_per_second, "bandwidth"),
-            (work.operations / self.operations_per_second, "arithmetic"),
+            (work.bytes / self.bytes_per_second, "bandwidth"), (work.operations / rate, work.unit or "arithmetic")
         )
 
     def __str__(self) -> str:
         rates = f"{self.bytes_per_second / 1e9:.1f} GB/s, {self.operations_per_second / 1e9:.0f} GFLOP/s in f32"
-        return f"{self.processor}, {self.cores} cores: {rates}"
+        others = "".join(f", {rate / 1e9:.0f} G/s by {unit}" for unit, rate in self.other_units.items())
+        return f"{self.processor}, {self.cores} cores: {rates}{others}"
 
 
 def measure_machine(build: Path) -> Machine:

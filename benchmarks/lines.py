@@ -104,11 +104,12 @@ def cpu(bench: Bench) -> None:
 def gpu(bench: Bench) -> None:
     import gpu_peers  # needs a GPU even to load
 
-    print(f"{gpu_peers.card()}, 4096 x 4096; median of 5 warm runs, input on the device")
+    print("4096 x 4096; medians of warm runs, input on the device")
     accuracy(bench, "gpu")
     files = Files(bench)
     image = files.noise(4096)
     for method, peer, factor in (("conv2d", gpu_peers.conv2d_cufft, 2), ("convrot", gpu_peers.convrot_cupy, 10)):
         ours = statistics.median(bench.numbers_from("gpu", "time_lines", method, files.input, files.output, 5))
         files.check_result(method, image)
-        bench.compare(f"{method} against {peer.__name__}", ours, statistics.median(times(peer(image), 6)[1:]), factor)
+        theirs = statistics.median(times(peer(image), 4)[1:])
+        bench.compare(f"{method} against {peer.__name__}", ours, theirs, factor, work_of(method, len(image)))

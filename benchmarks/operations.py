@@ -85,6 +85,10 @@ def compare_chain(
     bench.compare_all(f"chain {len(image)}^2", ours, timed, work)
 
 
+def chain_work(pixels: int) -> Work:
+    return Work(4 * pixels, pixels * (2 * 2 * 13 + 14))
+
+
 def chain_on_the_cpu(bench: Bench) -> None:
     import halide_peers  # which a GPU's host need not have
 
@@ -95,8 +99,7 @@ def chain_on_the_cpu(bench: Bench) -> None:
         dx, dy = (cv2.Sobel(smooth, -1, x, 1 - x, borderType=MIRROR) for x in (1, 0))
         return int(np.count_nonzero(cv2.magnitude(dx, dy) > 0.1))
 
-    work = Work(image.nbytes, image.size * (2 * 2 * 13 + 14))
-    compare_chain(bench, image, [("OpenCV", opencv, 3), ("Halide", halide_peers.chain(image), LEVEL)], work)
+    compare_chain(bench, image, [("OpenCV", opencv, 3), ("Halide", halide_peers.chain(image), LEVEL)], chain_work(image.size))
 
 
 class Watched:
@@ -140,7 +143,7 @@ def gpu(bench: Bench) -> None:
     from cupyx.scipy import ndimage
 
     ph, side = bench.phorus, 16384
-    print(f"{cp.cuda.runtime.getDeviceProperties(0)['name'].decode()}, {side}^2, inputs on the device; best of 7")
+    print(f"{side}^2, inputs on the device; best of 7")
     image = cp.random.random((side, side), cp.float32)
 
     def cupy_chain() -> float:
@@ -152,7 +155,7 @@ def gpu(bench: Bench) -> None:
         cp.cuda.runtime.deviceSynchronize()
 
     with ph.running(device="gpu"):
-        compare_chain(bench, image.get(), [("CuPy", cupy_chain, 8)])
+        compare_chain(bench, image.get(), [("CuPy", cupy_chain, 8)], chain_work(image.size))
         for operation, type_name, arrays, images in cases(ph, cp, side):
             if peer := npp_peers.peers(arrays).get(operation.name):
                 ours = min(our_seconds(ph, operation.ours, images, side)[0] for _ in range(7))

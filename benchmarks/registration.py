@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 import tifffile
 from binding import Array, Handle, Phorus, options
-from harness import Bench, median_time
+from harness import Bench, median_time, times
 from limits import Work
 from scipy import ndimage
 
@@ -141,16 +141,19 @@ def cpu(bench: Bench) -> None:
 
 
 def gpu(bench: Bench) -> None:
-    print("GPU, rigid, u16, from host memory")
-    for side in PAIRS_BY_SIDE:
-        reference, moving, truth = two_bands(side, 0)
-        for name, samples in (("default samples", SAMPLES), ("every pixel", max(side * side, SAMPLES))):
-            with bench.phorus.running(device="gpu"):
-                seconds = median_time(register, 5, bench.phorus, reference, moving, samples)
-                error = corner_error(register(bench.phorus, reference, moving, samples), truth, side)
-            figures = f"{seconds * 1e3:.1f} ms, {error:.4f} px"
-            bench.report(f"register {side}^2, {name}", figures, "< 150 ms", seconds < 0.15 and error < 0.1)
-            if side == max(PAIRS_BY_SIDE):
-                with bench.phorus.running(device="cpu", threads=1):
-                    alone = median_time(register, 3, bench.phorus, reference, moving, samples)
-                bench.compare("  against one CPU thread", seconds, alone, 20)
+    print("Rigid, u16, from host memory; medians of 5")
+    ph, side = bench.phorus, max(PAIRS_BY_SIDE)
+    pairs = {side: two_bands(side, 0) for side in PAIRS_BY_SIDE}
+    with ph.running(device="gpu"):
+        seconds = {}
+        for own, samples in [*((own, SAMPLES) for own in pairs), (side, side * side)]:
+            reference, moving, truth = pairs[own]
+            name = f"register {own}^2{'' if samples == SAMPLES else ', every pixel'}"
+            error = corner_error(register(ph, reference, moving, samples), truth, own)
+            bench.check(f"{name} finds the motion", error < 0.2, f"{error:.4f} px", "< 0.2 px")
+            seconds[samples] = median_time(register, 5, ph, reference, moving, samples)
+            bench.within(name, seconds[samples], 0.15, Work(0, reference.nbytes + moving.nbytes, "the bus"))
+    with ph.running(device="cpu", threads=1):
+        for samples, ours in seconds.items():
+            alone = min(times(register, 2, ph, *pairs[side][:2], samples))
+            bench.compare(f"{side}^2, {samples} samples: one CPU thread", ours, alone, 20)

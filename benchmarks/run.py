@@ -39,6 +39,8 @@ GPU_PARTS = {
     "gpu-lines": "lines.gpu",
     "gpu-hyperspectral": "hyperspectral.gpu",
     "gpu-registration": "registration.gpu",
+    "gpu-kernel-matrix": "linalg_gpu.kernel_matrix",
+    "gpu-svd": "linalg_gpu.svd",
     "gpu-swaths": "swaths.gpu",
     "gpu-aerosols": "aerosols.gpu",
 }
@@ -66,9 +68,9 @@ def keep_freed_memory() -> None:
 
 def run_part(bench: Bench, name: str) -> None:
     """A part that fails does not stop the others."""
-    bench.begin(name)
     module, function = EVERY_PART[name].split(".")
     try:
+        bench.begin(name)
         getattr(importlib.import_module(module), function)(bench)
     except WrongResultError:
         print("The rest of this part is skipped")

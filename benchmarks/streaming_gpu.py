@@ -9,6 +9,7 @@ import numpy as np
 from binding import Array, Phorus
 from cupyx.scipy import ndimage
 from harness import Bench, median_time
+from limits import Work
 
 NDVI = cp.ElementwiseKernel("uint16 r, uint16 n", "float32 o", "o = (float(n) - r) / (float(n) + r)")
 
@@ -34,7 +35,7 @@ def one_scene(bench: Bench) -> None:
         bench.check("NDVI equals CuPy's", np.array_equal(our_ndvi(ph, red, nir), cupy_ndvi()))
     with ph.running(device="gpu", streams=1):
         single = median_time(lambda: our_ndvi(ph, red, nir), 3)
-    bench.compare("NDVI 20000^2 against CuPy", ours, median_time(cupy_ndvi, 3), 5)
+    bench.compare("NDVI 20000^2 against CuPy", ours, median_time(cupy_ndvi, 3), 5, Work(0, 2 * red.nbytes, "the bus"))
     bench.compare("  against our own single stream", ours, single, 1.4)
 
 

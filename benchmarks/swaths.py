@@ -58,7 +58,7 @@ def compare_warp(bench: Bench, device: str, granule: Path) -> None:
     theirs = np.where(np.isfinite(distance), swath[:7, np.minimum(nearest, len(pixels) - 1)], np.nan)
     peer, solar = time.perf_counter() - start, scene[4].ravel()
     bench.check("the two warps see the same sun", np.max(np.abs(theirs[4] - solar)[np.isfinite(solar)]) < 0.06)
-    work = Work(swath.nbytes + scene.nbytes) if device == "cpu" else None
+    work = Work(swath.nbytes + scene.nbytes)
     bench.compare(f"{device} warp of a granule, against a k-d tree", ours, peer, 1, work)
 
 

@@ -4,7 +4,8 @@ function(list_device_files output paths_variable)
   set(include ${PROJECT_SOURCE_DIR}/include)
   file(GLOB by_name CONFIGURE_DEPENDS ${src}/gpu/device/* ${src}/core/*.def ${src}/core/*.inc
        ${src}/core/pixel_maths.h)
-  file(GLOB by_path CONFIGURE_DEPENDS ${src}/gpu/routines/* ${src}/core/routines/*)
+  file(GLOB by_path CONFIGURE_DEPENDS ${src}/gpu/routines/* ${src}/core/routines/* ${src}/gpu/algebra/*
+       ${src}/core/algebra/*)
   foreach(part access body call maths)
     list(APPEND by_path ${include}/phorus/kernel_${part}.h)
   endforeach()

@@ -92,6 +92,9 @@ foreach(simd portable avx2 avx512)
   add_agreement(${simd} "PHORUS_DEVICE=cpu;PHORUS_SIMD=${simd}" 3/2/1)
 endforeach()
 add_agreement(gpu PHORUS_DEVICE=gpu 1/1/1 2/1/1 3/1/0 3/1/1 7/1/1)
+set(over_nccl RANKS 3 SET PHORUS_DEVICE=gpu PHORUS_TRANSPORT=nccl RUN ${CMAKE_CURRENT_SOURCE_DIR}/cluster/as_own_host.sh)
+add_mode(agreement.gpu.nccl ${over_nccl} $<TARGET_FILE:test_agreement> compare ${CMAKE_CURRENT_BINARY_DIR}/gpu.digests
+         PROPERTIES FIXTURES_REQUIRED gpu)
 add_agreement(gpu_small "PHORUS_DEVICE=gpu;PHORUS_TEST_SHARED_MEMORY=49152" 2/1/1)
 
 foreach(device cpu gpu)
@@ -143,6 +146,10 @@ foreach(name test_agreement_mock test_device_memory)
 endforeach()
 add_mode(device_memory RANKS 1 SET PHORUS_DEVICE=cpu RUN $<TARGET_FILE:test_device_memory>)
 add_mode(agreement.mock_device RANKS 2 SET PHORUS_DEVICE=cpu PHORUS_MEMORY=256K
+         RUN $<TARGET_FILE:test_agreement_mock> compare ${CMAKE_CURRENT_BINARY_DIR}/cpu.digests
+         PROPERTIES FIXTURES_REQUIRED cpu)
+
+add_mode(agreement.mock_device.links RANKS 3 SET PHORUS_DEVICE=cpu PHORUS_THREADS=1 TEST_LINKS=whole
          RUN $<TARGET_FILE:test_agreement_mock> compare ${CMAKE_CURRENT_BINARY_DIR}/cpu.digests
          PROPERTIES FIXTURES_REQUIRED cpu)
 

@@ -3,7 +3,9 @@
 #include "support.h"
 
 #include "apps/aod/packed.h"
+#include "gpu/compile.h"
 #include "gpu/disk_cache.h"
+#include "gpu/emit_routine.h"
 
 #include <glob.h>
 #include <sys/stat.h>
@@ -76,6 +78,18 @@ START_TEST(the_kernels_of_packed_passes_compile)
 }
 END_TEST
 
+START_TEST(the_kernels_of_linear_algebra_compile)
+{
+    use_cache("algebra", 0);
+    Kernel kernel = emit_algebra(_i ? "pairs" : "reflect", _i == 1 ? PH_F32 : PH_F64);
+    Bytes code = {0};
+    Fault fault;
+    ck_assert_msg(compile_kernel(kernel.source.data, 75, &code, &fault), "%s", fault.message);
+    bytes_free(&code);
+    kernel_free(&kernel);
+}
+END_TEST
+
 START_TEST(new_numbers_and_sizes_need_no_new_kernel)
 {
     use_cache("numbers", 227 << 10);
@@ -116,6 +130,7 @@ static void add_tests(TCase *tests)
     tcase_add_loop_test(tests, line_detection_takes_few_kernels, 0, 2);
     tcase_add_test(tests, every_kind_of_instruction_compiles);
     tcase_add_test(tests, the_kernels_of_packed_passes_compile);
+    tcase_add_loop_test(tests, the_kernels_of_linear_algebra_compile, 0, 3);
     tcase_add_test(tests, new_numbers_and_sizes_need_no_new_kernel);
     tcase_add_test(tests, the_cache_ignores_what_is_damaged_or_not_private);
 }

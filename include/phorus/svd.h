@@ -1,5 +1,5 @@
 /* The singular value decomposition of a matrix, which is an image of one band. These calls compute at once,
- * in f64, on the cores of all ranks. Results at different numbers of ranks or threads are equal to rounding.
+ * in f64, on the cores or GPUs of all ranks. Results at different numbers of ranks or threads are equal to rounding.
  */
 #ifndef PHORUS_SVD_H
 #define PHORUS_SVD_H
@@ -27,6 +27,7 @@ typedef struct ph_svd_report {
     double rank_seconds; /* added up over the ranks, each until it was released */
     int64_t handovers, last_ranks;
     int64_t panel_width; /* after a quarter of the steps */
+    bool on_gpu;         /* not if the ranks have none, or if the matrix does not fit them */
 } ph_svd_report;
 
 typedef struct ph_svd_options {

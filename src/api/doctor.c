@@ -1,6 +1,6 @@
 /* ph_doctor */
 #include "api/call.h"
-#include "comm/comm.h"
+#include "comm/device_links.h"
 #include "core/json.h"
 #include "lazy/checkup.h"
 #include "lazy/runtime.h"
@@ -146,6 +146,8 @@ static void print_overview(const Checkup *checkup, FILE *file)
     print_count(file, topology_cluster_count(), "cluster", topology_is_stated() ? ", as stated\n" : "\n");
     fprintf(file, "Transport: %s (%s)\n", transfer_transport(),
             comm_library() ? comm_library() : "no launcher started this process");
+    if (device_links_note())
+        fprintf(file, "NCCL is not used: %s\n", device_links_note());
     if (comm_timeout() > 0)
         fprintf(file, "A rank that is silent for %g s ends the job.\n", comm_timeout());
     for (int64_t rank = 0; rank < comm_size(); rank++)

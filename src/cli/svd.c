@@ -50,6 +50,7 @@ static int print_as_json(const double *values, int64_t count, ph_image matrix, c
     json_put(effort, "handovers", json_new_integer(report->handovers));
     json_put(effort, "last_ranks", json_new_integer(report->last_ranks));
     json_put(effort, "panel_width", json_new_integer(report->panel_width));
+    json_put(effort, "device", json_new_text(report->on_gpu ? "gpu" : "cpu"));
     json_put(result, "bidiagonalisation", effort);
     return print_json(result);
 }

@@ -14,6 +14,9 @@ typedef struct {
 
 enum { SMALLEST_TILE_WIDTH = 32, SMALLEST_TILE_HEIGHT = 8, TILE_PADDING = 4 };
 
+typedef struct DeviceAlgebra DeviceAlgebra; /* core/device_algebra.h */
+typedef struct DeviceLinks DeviceLinks;     /* comm/device_links.h */
+
 typedef struct {
     const char *name; /* "cpu" or "gpu" */
     char description[160];
@@ -39,6 +42,13 @@ typedef struct {
     /* From now on this thread's work, and what `finish` waits for, is that stream's. NONE is the usual one.
      */
     bool (*use_stream)(int64_t stream, Fault *fault);
+
+    /* Sets `count` samples of 4 or 8 bytes on the device. */
+    bool (*fill)(void *samples, uint64_t sample, int64_t size, int64_t count, Fault *fault);
+
+    uint64_t identity;            /* the same for ranks that share a device */
+    const DeviceAlgebra *algebra; /* these two may be NULL even with a device */
+    const DeviceLinks *links;
 } Backend;
 
 /* The one symbol of the GPU module. `version` is PH_VERSION, since the two must be built together. */

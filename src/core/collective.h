@@ -1,15 +1,12 @@
-/* A collective is a function that every rank runs at once, on its host's cores, with its own rows of the
+/* A collective is a function that every rank runs at once, with its own rows of the
  * inputs and outputs. Unlike a routine it may exchange messages, through comm/comm.h. A rank that fails must
  * still keep its appointments, so do what can fail first, and then comm_agree. All ranks agree again after
- * it returns.
- *
- * It sees host memory even if the rank has a GPU. A version for the device would be a second function in the
- * entry, to which lazy/collective_step.c would hand views of the device's side. */
+ * it returns. */
 #ifndef CORE_COLLECTIVE_H
 #define CORE_COLLECTIVE_H
 
+#include "core/backend.h"
 #include "core/bytes.h"
-#include "core/stage.h"
 
 typedef struct CollectiveCall CollectiveCall;
 
@@ -23,8 +20,16 @@ struct CollectiveCall {
     int64_t threads, memory;
     int simd_level; /* 0 for portable, 1 for AVX2, 2 for AVX-512 */
 
-    /* Copies `to->rows`, which are of this rank's share, to a view of the input's shape with any pitch. */
-    bool (*read)(const CollectiveCall *call, int64_t input, const View *to, Fault *fault);
+    const Backend *device; /* NULL on all ranks, unless they have devices that do linear algebra */
+    int64_t device_room;   /* the bytes that this rank's has to spare */
+    const bool *on_device; /* by input and then output: whether its view is of the device's memory */
+
+    /* Copies `to->rows` of this rank's share of an input that is not on the device, to a view of its shape.
+     * In host memory that may have any pitch. */
+    bool (*read)(const CollectiveCall *call, int64_t input, const View *to, bool to_device, Fault *fault);
+
+    /* Likewise from the device, to an output that is not there. */
+    bool (*write)(const CollectiveCall *call, int64_t output, const View *from, Fault *fault);
 };
 
 typedef bool CollectiveFunction(const CollectiveCall *call, Fault *fault);

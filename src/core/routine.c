@@ -65,11 +65,16 @@ ph_kernel_call routine_call(const Launch *launch)
                             .border_value = launch->border_value};
 }
 
+Scalar combine_identity(Combine combine, ph_type type)
+{
+    return scalar_from(type, combine == COMBINE_MIN   ? type_highest(type)
+                             : combine == COMBINE_MAX ? type_lowest(type)
+                                                      : 0);
+}
+
 void combine_start(Combine combine, ph_type type, void *samples, int64_t count)
 {
-    Scalar identity = scalar_from(type, combine == COMBINE_MIN   ? type_highest(type)
-                                        : combine == COMBINE_MAX ? type_lowest(type)
-                                                                 : 0);
+    Scalar identity = combine_identity(combine, type);
     bool narrow = type_size(type) == 4;
     for (int64_t i = 0; narrow && i < count; i++)
         ((uint32_t *)samples)[i] = identity.u32;

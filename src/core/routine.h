@@ -119,6 +119,8 @@ Range routine_rows_written(const Launch *launch, int64_t output, Range rows);
 /* All but its images, parameters and scratch. */
 ph_kernel_call routine_call(const Launch *launch);
 
+Scalar combine_identity(Combine combine, ph_type type);
+
 /* Each row of a combined output, as `count` samples. */
 void combine_start(Combine combine, ph_type type, void *samples, int64_t count);
 void combine_samples(Combine combine, ph_type type, void *into, const void *from, int64_t count);

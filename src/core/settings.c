@@ -49,11 +49,13 @@ bool settings_read(Settings *settings, Fault *fault)
 {
     int device = DEVICE_AUTO;
     int simd = SIMD_AUTO;
+    int transport = TRANSPORT_AUTO;
     int lazy = 1;
     int explain = 0;
     *settings = (Settings){0};
     bool ok = read_choice("PHORUS_DEVICE", "auto, cpu, gpu", &device, fault) &&
               read_choice("PHORUS_SIMD", "auto, portable, avx2, avx512", &simd, fault) &&
+              read_choice("PHORUS_TRANSPORT", "auto, mpi, nccl", &transport, fault) &&
               read_choice("PHORUS_LAZY", "0, 1", &lazy, fault) &&
               read_choice("PHORUS_EXPLAIN", "0, 1", &explain, fault) &&
               read_count("PHORUS_THREADS", MAX_THREADS, &settings->threads, fault) &&
@@ -61,6 +63,7 @@ bool settings_read(Settings *settings, Fault *fault)
               read_memory(&settings->memory, fault);
     settings->device = (DeviceChoice)device;
     settings->simd = (SimdChoice)simd;
+    settings->transport = (TransportChoice)transport;
     settings->lazy = lazy;
     settings->explain = explain;
     return ok;

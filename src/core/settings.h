@@ -8,12 +8,14 @@
 
 typedef enum { DEVICE_AUTO, DEVICE_CPU, DEVICE_GPU } DeviceChoice;
 typedef enum { SIMD_AUTO, SIMD_PORTABLE, SIMD_AVX2, SIMD_AVX512 } SimdChoice;
+typedef enum { TRANSPORT_AUTO, TRANSPORT_MPI, TRANSPORT_NCCL } TransportChoice;
 
 enum { MAX_STREAMS = 256 };
 
 typedef struct {
     DeviceChoice device;
     SimdChoice simd;
+    TransportChoice transport;
     int64_t threads, streams, memory; /* 0 where the user has not set them */
     bool lazy, explain;
 } Settings;

@@ -8,6 +8,8 @@
 typedef struct {
     char name[128];
     int64_t memory, multiprocessors, shared_limit;
+    uint64_t identity;
+    int architecture; /* 90 for compute capability 9.0 */
 } DeviceInfo;
 
 /* Ranks on one host take its GPUs in turn. */
@@ -23,9 +25,10 @@ void device_release_pinned(void *block);
 /* See core/backend.h. */
 bool device_use_stream(int64_t index, Fault *fault);
 bool device_copy(void *to, const void *from, size_t bytes, Fault *fault);
+bool device_fill(void *samples, uint64_t sample, int64_t size, int64_t count, Fault *fault);
 
 /* Compiles the kernel's source if need be, and starts `function` with one parameter. */
-bool device_launch(const Kernel *kernel, const char *function, int64_t blocks, void *parameter, Fault *fault);
+bool device_launch(const Kernel *kernel, const char *function, int64_t blocks, const void *parameter, Fault *fault);
 bool device_finish(Fault *fault);
 
 #endif

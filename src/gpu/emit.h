@@ -22,6 +22,8 @@ typedef struct {
     int64_t blocks, threads, shared_bytes;
     bool arguments_by_value; /* else the kernel takes their address on the device */
 
+    char entry[ROUTINE_NAME_CAPACITY + 8]; /* a routine's is named after it, for profilers */
+
     /* For banks. */
     int64_t filters, kernel_spectra_bytes, slot_bytes_per_block;
 } Kernel;

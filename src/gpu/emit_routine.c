@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <phorus/kernel_definition.h>
+#include <stdio.h>
 #include <string.h>
 
 enum { NAMED_TYPES = 4 };
@@ -62,7 +63,7 @@ static void print_source(Kernel *kernel, const Stage *stage, size_t images, size
         source,
         "struct PhGrid { Call call; int width, height, first_row, end_row; u32 across, tiles; };\n"
         "struct PhArguments { u64 words[%zu]; };\n"
-        "extern \"C\" __global__ void __launch_bounds__(THREADS) stage(%s)\n{\n"
+        "extern \"C\" __global__ void __launch_bounds__(THREADS) %s(%s)\n{\n"
         "const char *arguments = (const char *)&block;\nconst PhGrid &grid = ARGUMENT(PhGrid, 0);\n"
         "Call call = grid.call;\ncall.inputs = &ARGUMENT(Image, %zu);\n"
         "call.outputs = call.inputs + %d;\ncall.parameters = arguments + %zu;\n"
@@ -71,7 +72,7 @@ static void print_source(Kernel *kernel, const Stage *stage, size_t images, size
         "grid.height;\n"
         "%s(call, Tile{x, y, x + min(grid.width, call.width - x), y + min(grid.height, grid.end_row - y), "
         "int(blockIdx.x / grid.tiles)});\n}\n",
-        kernel->arguments_by_value ? kernel->arguments.size / 8 : 1,
+        kernel->arguments_by_value ? kernel->arguments.size / 8 : 1, kernel->entry,
         kernel->arguments_by_value ? "const __grid_constant__ PhArguments block"
                                    : "const PhArguments &__restrict__ block",
         images, launch->inputs, parameters, function);
@@ -93,6 +94,9 @@ Kernel emit_routine(const Task *task, int phase)
     Grid grid = {routine_call(launch), size.width,       size.height,    (int)rows.begin,
                  (int)rows.end,        (unsigned)across, (unsigned)tiles};
     grid.call.phase = phase;
+    snprintf(kernel.entry, sizeof kernel.entry, "ph_of_%s", launch->name);
+    for (char *letter = kernel.entry; *(letter += strcspn(letter, ".-"));)
+        *letter = '_';
     bytes_append(&kernel.arguments, &grid, sizeof grid);
 
     ph_kernel_image *images = stage_images(stage, task->buffers);
@@ -104,5 +108,15 @@ Kernel emit_routine(const Task *task, int phase)
     bytes_append(&kernel.arguments, NULL, (size_t)round_up((int64_t)used, 1024) - used);
     kernel.arguments_by_value = kernel.arguments.size <= PARAMETER_BYTES;
     print_source(&kernel, stage, images_at, parameters_at);
+    return kernel;
+}
+
+Kernel emit_algebra(const char *family, ph_type type)
+{
+    Kernel kernel = {0};
+    if (getenv("TUNE")) /*TUNE*/
+        bytes_print(&kernel.source, "%s\n", getenv("TUNE")); /*TUNE*/
+    bytes_print(&kernel.source, "#include \"common.cuh\"\nusing Real = %s;\n#include \"gpu/algebra/%s.cuh\"\n",
+                type_name(type), family);
     return kernel;
 }

@@ -7,4 +7,7 @@
 /* The phases share one source. */
 Kernel emit_routine(const Task *task, int phase);
 
+/* Only the source, which has all the kernels of a family: see core/device_algebra.h. */
+Kernel emit_algebra(const char *family, ph_type type);
+
 #endif

@@ -1,7 +1,8 @@
 /* The GPU back end: the module's entry, and running a stage band by band. */
 #include "core/backend.h"
-#include "gpu/device.h"
+#include "gpu/cublas_algebra.h"
 #include "gpu/emit_routine.h"
+#include "gpu/nccl_links.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -59,14 +60,15 @@ static bool launch_bank(const Task *task, const Kernel *kernel, const void *argu
 
 static bool launch_and_free(const Task *task, Kernel kernel, Fault *fault)
 {
+    const char *entry = task->stage->routine ? kernel.entry : "stage";
     bool ok = false;
     if (kernel.arguments_by_value) {
-        ok = device_launch(&kernel, "stage", kernel.blocks, kernel.arguments.data, fault);
+        ok = device_launch(&kernel, entry, kernel.blocks, kernel.arguments.data, fault);
     } else {
         void *arguments = upload(&kernel.arguments, fault);
         ok = arguments &&
              (task->stage->fft_margin ? launch_bank(task, &kernel, arguments, fault)
-                                      : device_launch(&kernel, "stage", kernel.blocks, &arguments, fault));
+                                      : device_launch(&kernel, entry, kernel.blocks, &arguments, fault));
         device_release(arguments);
     }
     kernel_free(&kernel);
@@ -103,6 +105,12 @@ static bool run(const Stage *stage, const Work *work, const View *buffers, Summa
     return ok;
 }
 
+static void close_gpu(void)
+{
+    algebra_close();
+    device_close();
+}
+
 __attribute__((visibility("default"))) OpenGpu phorus_open_gpu;
 
 const Backend *phorus_open_gpu(const char *version, int64_t local_rank, Fault *fault)
@@ -111,13 +119,17 @@ const Backend *phorus_open_gpu(const char *version, int64_t local_rank, Fault *f
         .name = "gpu",
         .run = run,
         .finish = device_finish,
-        .close = device_close,
+        .close = close_gpu,
         .allocate = device_allocate,
         .release = device_release,
         .copy = device_copy,
         .allocate_pinned = device_allocate_pinned,
         .release_pinned = device_release_pinned,
         .use_stream = device_use_stream,
+        .fill = device_fill,
+#ifdef HAVE_NCCL
+        .links = &nccl_links,
+#endif
     };
     if (strcmp(version, PH_VERSION) != 0) {
         fault_set(fault, "the GPU module is from phorus %s, but the library is %s", PH_VERSION, version);
@@ -128,6 +140,8 @@ const Backend *phorus_open_gpu(const char *version, int64_t local_rank, Fault *f
         return NULL;
     backend.limits = emit_limits;
     backend.memory = device->memory;
+    backend.identity = device->identity;
+    backend.algebra = algebra_of(device);
     snprintf(backend.description, sizeof backend.description, "%s", device->name);
     return &backend;
 }

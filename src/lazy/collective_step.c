@@ -18,7 +18,7 @@
  * inputs and then the outputs. */
 typedef struct {
     char name[ROUTINE_NAME_CAPACITY];
-    int64_t inputs;
+    int64_t inputs, takes_device_views;
     Bytes *answer; /* the driver's */
 } Heading;
 
@@ -76,7 +76,7 @@ static Bytes plan_use(const CollectiveUse *use, Node *const *stored, Placement *
     ARRAY(Port) ports = {0};
     int64_t count = use->input_count + use->output_count;
     BufferName *names = NEW(BufferName, count);
-    Heading heading = {.inputs = use->input_count, .answer = answer};
+    Heading heading = {.inputs = use->input_count, .takes_device_views = use->takes_device_views, .answer = answer};
     snprintf(heading.name, sizeof heading.name, "%s", use->name);
     bytes_append(&text, &heading, sizeof heading);
     bytes_append(&text, use->parameters, use->parameter_bytes);
@@ -142,27 +142,45 @@ typedef struct {
     const Step *step;
 } Running;
 
-static bool read_rows(const CollectiveCall *call, int64_t input, const View *to, Fault *fault)
+static bool read_rows(const CollectiveCall *call, int64_t input, const View *to, bool to_device, Fault *fault)
 {
     const Step *step = ((const Running *)call)->step;
+    runtime.effort.bytes_to_device += to_device ? shape_bytes_in_rows(to->shape, range_length(to->rows)) : 0;
     for (const Port *port = step->ports; port < step->ports + step->port_count; port++)
         if (port->slot == input)
-            return move_rows(port, step->text, to, false, to->rows, fault);
+            return move_rows(port, step->text, to, to_device, to->rows, fault);
     if (range_empty(to->rows))
         return true;
     Port stored = port_of_view(&call->inputs[input], false);
     if (to->pitch != call->inputs[input].pitch) /* whole runs of a spilled image cannot be copied then */
         stored.kind = PORT_MEMORY;
-    return move_rows(&stored, NULL, to, false, to->rows, fault);
+    return move_rows(&stored, NULL, to, to_device, to->rows, fault);
 }
 
-static bool view_share(BufferName name, bool writes, View *view, Fault *fault)
+static bool write_rows(const CollectiveCall *call, int64_t output, const View *from, Fault *fault)
+{
+    if (range_empty(from->rows))
+        return true;
+    Port stored = port_of_view(&call->outputs[output], true);
+    return move_rows(&stored, NULL, from, true, from->rows, fault);
+}
+
+/* An output leaves half of the device's room for the work. */
+static bool belongs_on_device(BufferName name, bool writes)
+{
+    Range share = collective_share(name.shape.height, comm_rank(), comm_size());
+    return name.id != NONE && !range_empty(share) &&
+           (writes ? store_bytes_for_device(name, share) <= store_device_room() / 2
+                   : store_has_copy(name.id, SIDE_DEVICE));
+}
+
+static bool view_share(BufferName name, bool writes, bool on_device, View *view, Fault *fault)
 {
     Range share = collective_share(name.shape.height, comm_rank(), comm_size());
     *view = view_packed(NULL, name.shape, share);
     if (name.id == NONE || range_empty(share))
         return true;
-    if (!store_view(name, SIDE_HOST, writes ? share : (Range){0, 0}, view, fault))
+    if (!store_view(name, on_device ? SIDE_DEVICE : SIDE_HOST, writes ? share : (Range){0, 0}, view, fault))
         return false;
     view->data = view_row(view, 0, share.begin);
     view->rows = share;
@@ -175,8 +193,13 @@ bool collective_step_run(const Step *step, bool ok, Fault *fault)
     CollectiveFunction *function = collective_find(heading->name);
     View *views = NEW(View, step->buffer_count);
     ok = ok && (function || FAIL(fault, "there is no collective called %s", heading->name));
-    for (int64_t k = 0; ok && k < step->buffer_count; k++)
-        ok = view_share(step->buffers[k], k >= heading->inputs, &views[k], fault);
+    const Backend *device = runtime.backend->algebra ? runtime.backend : NULL;
+    bool *on_device = NEW(bool, step->buffer_count);
+    for (int64_t k = 0; ok && k < step->buffer_count; k++) {
+        bool writes = k >= heading->inputs;
+        on_device[k] = device && heading->takes_device_views && belongs_on_device(step->buffers[k], writes);
+        ok = view_share(step->buffers[k], writes, on_device[k], &views[k], fault);
+    }
     Running running = {{.inputs = views,
                         .outputs = views + heading->inputs,
                         .input_count = heading->inputs,
@@ -186,7 +209,7 @@ bool collective_step_run(const Step *step, bool ok, Fault *fault)
                         .threads = runtime.settings.threads,
                         .memory = runtime.settings.memory,
                         .simd_level = cpu_simd_level(runtime.settings.simd),
-                        .read = read_rows},
+                        .device = device, .device_room = store_device_room(), .on_device = on_device, .read = read_rows, .write = write_rows},
                        step};
     ok = comm_agree(ok, fault) && function;
     if (ok) {
@@ -196,13 +219,14 @@ bool collective_step_run(const Step *step, bool ok, Fault *fault)
         trace_span(start, "collective", "%s", heading->name);
         ok = comm_agree(ok, fault);
     }
+    free(on_device);
     free(views);
     return ok;
 }
 
 void collective_step_explain(Bytes *text, const Step *step)
 {
-    bytes_print(text, "  collective %s, on the hosts' cores", ((const Heading *)step->text)->name);
+    bytes_print(text, "  collective %s", ((const Heading *)step->text)->name);
     for (const Port *port = step->ports; port < step->ports + step->port_count; port++)
         bytes_print(text, "; streams from %s",
                     port->kind == PORT_MEMORY ? "memory" : step->text + port->text_offset);

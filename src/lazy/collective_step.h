@@ -18,6 +18,7 @@ typedef struct {
     int64_t input_count, output_count;
     const void *parameters;
     size_t parameter_bytes;
+    bool takes_device_views; /* of the inputs that are there, and of the outputs that fit */
 } CollectiveUse;
 
 /* On the driver: computes the inputs, brings each rank its rows, and runs the function at once. The results,

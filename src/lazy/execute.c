@@ -134,6 +134,7 @@ bool execute_plan(const Bytes *plan, Summary **summaries, Fault *fault)
             partial = NEW(Summary, bands);
         }
         spill_begin_work();
+        ok = step.kind == STEP_STAGE && ok ? ok : transfer_settle(ok, fault);
         ok =
             compute(&waiting, step.kind == STEP_STAGE ? &step : NULL, summarises ? partial : NULL, ok, fault);
         if (step.kind == STEP_COLLECTIVE) {
@@ -154,6 +155,7 @@ bool execute_plan(const Bytes *plan, Summary **summaries, Fault *fault)
         runtime.counters.transfers[step.transfer] += step.kind == STEP_TRANSFER;
         runtime.counters.bytes_between_ranks += step_bytes_moved(&step);
     }
+    ok = transfer_settle(ok, fault);
     ok = comm_agree(compute(&waiting, NULL, NULL, ok, fault) && finish(fault), fault);
     if (ok && partial)
         merge_at_driver(partial, bands);

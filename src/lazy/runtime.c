@@ -1,6 +1,6 @@
 #include "lazy/runtime.h"
 
-#include "comm/comm.h"
+#include "comm/device_exchange.h"
 #include "core/module.h"
 #include "core/pages.h"
 #include "core/progress.h"
@@ -42,6 +42,8 @@ static const Backend *open_gpu(int64_t local_rank, Fault *fault)
 
 static void close_backend(const Backend *backend)
 {
+    device_links_close();
+    device_exchange_close(backend);
     if (backend && backend->close)
         backend->close();
 }
@@ -94,9 +96,11 @@ bool runtime_start(int *argc, char ***argv, const int64_t *communicator, bool le
     settings_share_host(&runtime.settings, host.size, host.alike);
     runtime.backend = open_backend(host, fault);
     pages_set_budget(runtime.settings.memory);
-    if (runtime.backend) /* the rest is for contexts, banks and other programs */
-        runtime.device_budget = min64(stated_memory, runtime.backend->memory / 10 * 9 / host.size);
-    if (runtime.backend && !balance_start(fault)) {
+    if (runtime.backend && runtime.backend->allocate) /* the rest is for contexts, banks and other programs */
+        runtime.device_budget = min64(stated_memory, runtime.backend->memory / 10 * 9 /
+                                                         comm_host_ranks(runtime.backend->identity).alike);
+    if (runtime.backend &&
+        !(device_links_open(runtime.backend, runtime.settings.transport, fault) && balance_start(fault))) {
         close_backend(runtime.backend);
         runtime.backend = NULL;
     }

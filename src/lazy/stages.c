@@ -9,6 +9,7 @@
 #include "lazy/runtime.h"
 #include "lazy/store.h"
 #include "lazy/stream.h"
+#include "lazy/transfer.h"
 
 #include <inttypes.h>
 
@@ -41,11 +42,19 @@ static bool start_combining(const Step *step, Fault *fault)
         View view;
         if (!stage_combines(stage, use) || step->buffers[use->buffer].id == NONE)
             continue;
-        Shape shape = step->buffers[use->buffer].shape;
-        if (!store_view(step->buffers[use->buffer], SIDE_HOST, (Range){0, shape.height}, &view, fault))
+        BufferName name = step->buffers[use->buffer];
+        Range all = {0, name.shape.height};
+        ph_type type = name.shape.type;
+        int64_t count = shape_bytes(name.shape) / type_size(type);
+        Combine combine = stage_combines(stage, use);
+        Side side = store_bytes_for_device(name, all) <= store_device_room() ? store_compute_side() : SIDE_HOST;
+        if (!store_view(name, side, all, &view, fault))
             return false;
-        combine_start(stage_combines(stage, use), shape.type, view.data,
-                      shape_bytes(shape) / type_size(shape.type));
+        if (side == SIDE_HOST)
+            combine_start(combine, type, view.data, count);
+        else if (!runtime.backend->fill(view.data, combine_identity(combine, type).u64, type_size(type), count,
+                                        fault))
+            return false;
     }
     return true;
 }
@@ -113,7 +122,40 @@ static void begin_progress(const Job *jobs, int64_t count)
     progress_begin_part(work, (double)rows);
 }
 
-static bool run_whole(const Job *job, const Use *uses, Fault *fault)
+static bool run_rows(const Job *job, const View *views, Range rows, const char *manner, Fault *fault)
+{
+    Job part = *job;
+    part.work.rows = rows;
+    if (range_empty(rows))
+        return true;
+    double start = clock_seconds();
+    bool ok = runtime.backend->run(&job->stage, &part.work, views, job->summaries, fault);
+    trace_job(start, &part, manner);
+    return ok;
+}
+
+/* The interior, if there is one, is computed while the halos travel. */
+static bool run_around(const Job *job, const View *views, Range interior, Fault *fault)
+{
+    Range all = job->work.rows;
+    if (range_empty(interior))
+        return run_rows(job, views, all, "", fault);
+    return transfer_settle(run_rows(job, views, interior, ", during a transfer", fault), fault) &&
+           run_rows(job, views, (Range){all.begin, interior.begin}, "", fault) &&
+           run_rows(job, views, (Range){interior.end, all.end}, "", fault);
+}
+
+/* Whether it can run without moving or streaming any image. */
+static bool has_room(const Step *step, const Use *uses)
+{
+    int64_t bytes = 0;
+    for (int64_t slot = 0; slot < step->buffer_count; slot++)
+        bytes += store_bytes_for_device(step->buffers[slot], range_grow(uses[slot].written, HALO_ROOM)) +
+                 shape_bytes_in_rows(step->buffers[slot].shape, 2 * HALO_ROOM);
+    return !step->port_count && bytes <= store_device_room();
+}
+
+static bool run_whole(const Job *job, const Use *uses, Range interior, Fault *fault)
 {
     Side side = store_compute_side();
     View *views = NEW(View, job->lead_count);
@@ -124,9 +166,7 @@ static bool run_whole(const Job *job, const Use *uses, Fault *fault)
              store_allocate(views[slot].shape, uses[slot].written, side, &views[slot], fault);
     }
     begin_progress(job, 1);
-    double start = clock_seconds();
-    ok = ok && runtime.backend->run(&job->stage, &job->work, views, job->summaries, fault);
-    trace_job(start, job, "");
+    ok = ok && run_around(job, views, interior, fault);
     for (int64_t slot = 0; slot < job->lead_count; slot++)
         if (job->leads[slot].windowed)
             store_free(&views[slot], side);
@@ -158,11 +198,15 @@ bool stages_run(Waiting *waiting, const Step *step, Summary *summaries, Fault *f
     if (range_empty(step->works[comm_rank()].rows))
         return true;
     Use *uses = find_uses(step);
+    Range interior = transfer_interior(step);
+    if (!range_empty(interior) && !has_room(step, uses))
+        interior = (Range){0, 0};
     bool alone = stage->fft_margin;
     for (int64_t slot = 0; slot < step->buffer_count;
          slot++) /* it may read what those that wait will write */
         alone = alone || (step->buffers[slot].id != NONE && range_empty(uses[slot].written));
-    bool ok = !alone || (stages_flush(waiting, true, fault) && make_room(step, uses, fault));
+    bool ok = !range_empty(interior) || transfer_settle(true, fault);
+    ok = ok && (!alone || (stages_flush(waiting, true, fault) && make_room(step, uses, fault)));
     Job job = {
         *stage,    step->works[comm_rank()], step->text, NEW(Lead, step->buffer_count), step->buffer_count,
         summaries, own_work_in_step(step)};
@@ -172,8 +216,9 @@ bool stages_run(Waiting *waiting, const Step *step, Summary *summaries, Fault *f
         job.leads[port->slot].port = *port;
     if (ok && needs_streaming(&job, uses)) {
         ARRAY_PUSH(*waiting, job);
+        ok = transfer_settle(true, fault);
     } else {
-        ok = ok && run_whole(&job, uses, fault);
+        ok = ok && run_whole(&job, uses, interior, fault);
         free(job.leads);
     }
     free(uses);

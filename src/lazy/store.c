@@ -18,10 +18,14 @@ Side store_compute_side(void)
     return runtime.backend->allocate ? SIDE_DEVICE : SIDE_HOST;
 }
 
+bool store_has_copy(int64_t id, Side side)
+{
+    return id < buffers.count && buffers.items[id].copy[side].data;
+}
+
 bool store_only_on_device(int64_t id)
 {
-    return id < buffers.count && buffers.items[id].copy[SIDE_DEVICE].data &&
-           !buffers.items[id].copy[SIDE_HOST].data;
+    return store_has_copy(id, SIDE_DEVICE) && !store_has_copy(id, SIDE_HOST);
 }
 
 int64_t store_device_room(void)

@@ -12,6 +12,8 @@ typedef enum { SIDE_HOST, SIDE_DEVICE } Side;
 /* Where the back end computes. */
 Side store_compute_side(void);
 
+bool store_has_copy(int64_t id, Side side);
+
 /* Whether the buffer's only copy is on the device. */
 bool store_only_on_device(int64_t id);
 

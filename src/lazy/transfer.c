@@ -1,102 +1,27 @@
 #include "lazy/transfer.h"
 
-#include "comm/comm.h"
+#include "comm/device_exchange.h"
 #include "comm/topology.h"
 #include "core/pages.h"
 #include "core/trace.h"
+#include "lazy/lanes.h"
 #include "lazy/runtime.h"
 #include "lazy/store.h"
+#include "lazy/transfer_messages.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
-typedef struct {
-    ARRAY(Message) messages;
-    ARRAY(char *) on_device; /* by message, if they are staged */
-    char *staging;
-} Exchange;
+static const char staged_name[] = "MPI through pinned memory";
 
-static bool stage_through_host(Exchange *exchange, Fault *fault)
-{
-    size_t bytes = 0;
-    for (int64_t i = 0; i < exchange->messages.count; i++)
-        bytes += exchange->messages.items[i].after ? 0 : exchange->messages.items[i].size;
-    char *next = exchange->staging = pages_allocate_image(bytes, fault);
-    for (int64_t i = 0; next && i < exchange->messages.count; i++) {
-        Message *message = &exchange->messages.items[i];
-        ARRAY_PUSH(exchange->on_device, message->data);
-        if (message->after) { /* passed on from where it arrives */
-            ptrdiff_t offset = (char *)message->data - exchange->on_device.items[message->after - 1];
-            message->data = (char *)exchange->messages.items[message->after - 1].data + offset;
-            continue;
-        }
-        if (message->sending && !runtime.backend->copy(next, message->data, message->size, fault))
-            return false;
-        message->data = next;
-        next += message->size;
-    }
-    return next != NULL;
-}
-
-/* A piece is a message for each band. One that passes on rows waits for the piece that brings them. */
-static void list_messages(const Step *step, const View *view, Exchange *exchange)
-{
-    typedef struct {
-        Range rows;
-        int64_t first_message;
-    } Arrival;
-    ARRAY(Arrival) arrivals = {0};
-    for (const Piece *piece = step->pieces; piece < step->pieces + step->piece_count; piece++) {
-        bool sending = piece->from == comm_rank();
-        if (!sending && piece->to != comm_rank())
-            continue;
-        int64_t awaited = NONE;
-        for (int64_t i = 0; sending && i < arrivals.count; i++)
-            awaited =
-                range_covers(arrivals.items[i].rows, piece->rows) ? arrivals.items[i].first_message : awaited;
-        if (!sending)
-            ARRAY_PUSH(arrivals, (Arrival){piece->rows, exchange->messages.count});
-        for (int64_t band = 0; band < view->shape.bands; band++)
-            ARRAY_PUSH(exchange->messages, (Message){sending ? piece->to : piece->from, sending,
-                                                     view_row(view, band, piece->rows.begin),
-                                                     (size_t)(range_length(piece->rows) * view->pitch),
-                                                     awaited == NONE ? 0 : awaited + band + 1});
-    }
-    ARRAY_FREE(arrivals);
-}
-
-static bool prepare(const Step *step, Exchange *exchange, Fault *fault)
-{
-    int64_t me = comm_rank();
-    Range incoming = {0, 0};
-    bool involved = false;
-    for (const Piece *piece = step->pieces; piece < step->pieces + step->piece_count; piece++) {
-        involved = involved || piece->from == me || piece->to == me;
-        if (piece->to == me)
-            incoming = range_hull(incoming, piece->rows);
-    }
-    if (!involved)
-        return true;
-    bool gathering_here = step->transfer == TRANSFER_GATHER && me == 0;
-    Side side = store_only_on_device(step->buffers->id) && !gathering_here ? SIDE_DEVICE : SIDE_HOST;
-    View view;
-    if (!store_view(*step->buffers, side, incoming, &view, fault))
-        return false;
-    list_messages(step, &view, exchange);
-    return side == SIDE_HOST || stage_through_host(exchange, fault);
-}
-
-static bool upload_received(const Exchange *exchange, Fault *fault)
-{
-    for (int64_t i = 0; i < exchange->on_device.count; i++) {
-        const Message *message = &exchange->messages.items[i];
-        if (message->sending)
-            continue;
-        if (!runtime.backend->copy(exchange->on_device.items[i], message->data, message->size, fault))
-            return false;
-        runtime.effort.bytes_to_device += (int64_t)message->size;
-    }
-    return true;
-}
+/* This rank's part in the latest transfer. */
+static struct {
+    Step step;
+    TransferMessages list;
+    DeviceExchange on_device; /* has no back end for rows in host memory */
+    bool under_way;
+    double start;
+} latest;
 
 static const char *name_of(const Step *step)
 {
@@ -104,43 +29,160 @@ static const char *name_of(const Step *step)
     return step->kind == STEP_COMBINE ? "combine" : names[step->transfer];
 }
 
-static void trace_exchange(double start, const Step *step, const Exchange *exchange)
+/* What is scattered starts in the driver's host memory. NCCL would combine across a slow link many times. */
+static bool is_meant_for_links(const Step *step)
 {
-    size_t bytes[2] = {0};
-    for (int64_t i = 0; i < exchange->messages.count; i++)
-        bytes[exchange->messages.items[i].sending] += exchange->messages.items[i].size;
-    trace_span(start, name_of(step), "#%" PRId64 ": %zu bytes in, %zu out", step->buffers->id, bytes[0],
-               bytes[1]);
+    return device_links() &&
+           (step->kind == STEP_COMBINE ? topology_cluster_count() == 1 : step->transfer != TRANSFER_SCATTER);
+}
+
+static bool can_stay_on_device(BufferName name, Range incoming)
+{
+    return (store_has_copy(name.id, SIDE_DEVICE) || !store_has_copy(name.id, SIDE_HOST)) &&
+           store_bytes_for_device(name, incoming) <= store_device_room();
+}
+
+/* Collective, since both ends of a message must take the same way. */
+static bool goes_by_links(const Step *step, bool suits_this_rank)
+{
+    Fault unused = {""};
+    if (!is_meant_for_links(step))
+        return false;
+    if (comm_agree(suits_this_rank, &unused))
+        return true;
+    if (runtime.settings.explain && comm_rank() == 0)
+        fprintf(stderr, "  %s #%" PRId64 " goes by MPI after all, since a rank keeps it in host memory\n",
+                name_of(step), step->buffers->id);
+    return false;
+}
+
+/* Large transfers pass through the buffer's copy on the host, which may spill. */
+static bool is_staged(const Step *step, const TransferShare *share)
+{
+    return store_only_on_device(step->buffers->id) && !(step->transfer == TRANSFER_GATHER && comm_rank() == 0) &&
+           shape_bytes_in_rows(step->buffers->shape, share->rows_in + share->rows_out) <=
+               min64(MOST_STAGED_BYTES, max64(lanes_budget(), LANES_SLACK));
+}
+
+static bool prepare(const Step *step, const TransferShare *share, bool direct, Fault *fault)
+{
+    Side side = direct || is_staged(step, share) ? SIDE_DEVICE : SIDE_HOST;
+    View view;
+    if (!store_view(*step->buffers, side, share->incoming, &view, fault))
+        return false;
+    latest.list = transfer_messages(step, &view);
+    if (side == SIDE_HOST)
+        return true;
+    latest.on_device = (DeviceExchange){.backend = runtime.backend,
+                                        .direct = direct,
+                                        .messages = latest.list.messages.items,
+                                        .count = latest.list.messages.count,
+                                        .rounds = latest.list.rounds.items};
+    return device_exchange_prepare(&latest.on_device, fault);
+}
+
+static void forget_latest(void)
+{
+    device_exchange_cancel(&latest.on_device);
+    transfer_messages_free(&latest.list);
+    latest.on_device = (DeviceExchange){0};
+    latest.under_way = false;
+}
+
+bool transfer_settle(bool ok, Fault *fault)
+{
+    Fault later;
+    if (!latest.under_way)
+        return ok;
+    const DeviceExchange *device = &latest.on_device;
+    if (device->backend)
+        ok = device_exchange_end(&latest.on_device, ok ? fault : &later) && ok;
+    else
+        comm_exchange(latest.list.messages.items, latest.list.messages.count);
+    TransferShare share = transfer_share(&latest.step);
+    int64_t row_bytes = shape_bytes_in_rows(latest.step.buffers->shape, 1);
+    runtime.effort.bytes_to_device += device->backend && !device->direct ? share.rows_in * row_bytes : 0;
+    trace_span(latest.start, name_of(&latest.step), "#%" PRId64 ": %" PRId64 " bytes in, %" PRId64 " out%s%s",
+               latest.step.buffers->id, share.rows_in * row_bytes, share.rows_out * row_bytes,
+               device->backend ? ", by " : "",
+               device->direct    ? device_links()->name
+               : device->backend ? staged_name
+                                 : "");
+    forget_latest();
+    return ok;
 }
 
 TransferOutcome transfer_run(const Step *step, bool ok, Fault *fault)
 {
-    Exchange exchange = {0};
-    TransferOutcome outcome = TRANSFER_CANCELLED;
-    if (comm_agree(ok && prepare(step, &exchange, fault), fault)) {
-        double start = clock_seconds();
-        comm_exchange(exchange.messages.items, exchange.messages.count);
-        outcome = upload_received(&exchange, fault) ? TRANSFER_DONE : TRANSFER_FAILED_HERE;
-        trace_exchange(start, step, &exchange);
+    TransferShare share = transfer_share(step);
+    bool involved = share.rows_in || share.rows_out;
+    bool direct = goes_by_links(step, !ok || !involved || can_stay_on_device(*step->buffers, share.incoming));
+    if (!comm_agree(ok && (!involved || prepare(step, &share, direct, fault)), fault)) {
+        forget_latest();
+        return TRANSFER_CANCELLED;
     }
-    pages_release(exchange.staging);
-    ARRAY_FREE(exchange.messages);
-    ARRAY_FREE(exchange.on_device);
-    return outcome;
+    latest.step = *step;
+    latest.under_way = true;
+    latest.start = clock_seconds();
+    if (!latest.on_device.backend)
+        return transfer_settle(true, fault) ? TRANSFER_DONE : TRANSFER_FAILED_HERE;
+    device_exchange_start(&latest.on_device);
+    return TRANSFER_DONE;
+}
+
+static bool needs_rows_under_way(const Step *step, Range rows)
+{
+    const Stage *stage = &step->stage;
+    BufferName name = *latest.step.buffers;
+    for (const Instruction *use = stage->code; use < stage->code + stage->length; use++)
+        if (use->buffer != NONE && step->buffers[use->buffer].id == name.id &&
+            (instruction_writes(use) ||
+             transfer_brings(&latest.step, stage_rows_used(stage, use, rows, name.shape.height))))
+            return true;
+    return false;
+}
+
+/* A bank takes far longer than its halo, and would do its setting up three times. */
+Range transfer_interior(const Step *stage_step)
+{
+    const Range all = stage_step->works[comm_rank()].rows;
+    if (!latest.under_way || stage_step->stage.fft_margin)
+        return (Range){0, 0};
+    const int64_t granule = stage_granule(&stage_step->stage);
+    const int64_t most = range_length(all) / 4;
+    Range rows = all;
+    while (rows.begin - all.begin <= most &&
+           needs_rows_under_way(stage_step, (Range){rows.begin, min64(rows.begin + granule, all.end)}))
+        rows.begin += granule;
+    for (int64_t last = all.begin + (range_length(all) - 1) / granule * granule;
+         all.end - rows.end <= most && last >= rows.begin &&
+         needs_rows_under_way(stage_step, (Range){last, rows.end});
+         last -= granule)
+        rows.end = last;
+    bool worthwhile = 2 * range_length(rows) >= range_length(all) && !range_empty(rows);
+    return worthwhile && !needs_rows_under_way(stage_step, rows) ? rows : (Range){0, 0};
 }
 
 TransferOutcome transfer_combine(const Step *step, bool ok, Fault *fault)
 {
     Shape shape = step->buffers->shape;
+    Range all = {0, shape.height};
     int64_t count = shape_bytes(shape) / type_size(shape.type);
+    bool direct = goes_by_links(step, !ok || can_stay_on_device(*step->buffers, all));
     View view = {0};
-    ok = ok && store_view(*step->buffers, SIDE_HOST, (Range){0, shape.height}, &view, fault);
-    void *room = ok ? pages_allocate(comm_combine_room(count, shape.type), fault) : NULL;
-    ok = comm_agree(room != NULL, fault);
+    void *room = NULL;
+    ok = ok && store_view(*step->buffers, direct ? SIDE_DEVICE : SIDE_HOST, all, &view, fault) &&
+         (direct ? runtime.backend->finish(fault)
+                 : (room = pages_allocate(comm_combine_room(count, shape.type), fault)) != NULL);
+    ok = comm_agree(ok, fault);
     if (ok) {
         double start = clock_seconds();
-        comm_combine(view.data, count, shape.type, step->combine, room);
-        trace_span(start, name_of(step), "#%" PRId64, step->buffers->id);
+        if (direct)
+            device_links_wait(device_links()->combine(view.data, count, shape.type, step->combine, fault), fault);
+        else
+            comm_combine(view.data, count, shape.type, step->combine, room);
+        trace_span(start, name_of(step), "#%" PRId64 "%s%s", step->buffers->id, direct ? ", by " : "",
+                   direct ? device_links()->name : "");
     }
     pages_release(room);
     return ok ? TRANSFER_DONE : TRANSFER_CANCELLED;
@@ -149,7 +191,8 @@ TransferOutcome transfer_combine(const Step *step, bool ok, Fault *fault)
 const char *transfer_transport(void)
 {
     return comm_size() == 1                      ? "none"
-           : store_compute_side() == SIDE_DEVICE ? "MPI through host memory"
+           : device_links()                      ? device_links()->name
+           : store_compute_side() == SIDE_DEVICE ? staged_name
                                                  : "MPI";
 }
 
@@ -167,7 +210,7 @@ static int64_t bytes_between_clusters(const Step *step)
 void transfer_explain(Bytes *text, const Step *step)
 {
     bytes_print(text, "  %s #%" PRId64 ": %" PRId64 " bytes by %s", name_of(step), step->buffers->id,
-                step_bytes_moved(step), transfer_transport());
+                step_bytes_moved(step), device_links() && !is_meant_for_links(step) ? "MPI" : transfer_transport());
     if (topology_cluster_count() > 1)
         bytes_print(text, ", %" PRId64 " of them between clusters", bytes_between_clusters(step));
     bytes_print(text, "\n");

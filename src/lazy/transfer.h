@@ -1,4 +1,4 @@
-/* Carrying out a STEP_TRANSFER. Rows on a device pass through host memory, since MPI may not know CUDA. */
+/* Carrying out a STEP_TRANSFER or a STEP_COMBINE. */
 #ifndef LAZY_TRANSFER_H
 #define LAZY_TRANSFER_H
 
@@ -10,8 +10,16 @@ typedef enum {
     TRANSFER_CANCELLED    /* on every rank, because one had failed; all have its fault */
 } TransferOutcome;
 
-/* Every rank must call, even one that has already failed: `ok` says whether it has not. */
+/* Every rank must call, even one that has already failed: `ok` says whether it has not. Rows on a device
+ * may still be under way on return. */
 TransferOutcome transfer_run(const Step *step, bool ok, Fault *fault);
+
+/* Waits for those. It must come before the rank's next message, and before anything moves or frees their
+ * buffer, even after a failure. Returns `ok`, unless it fails. */
+bool transfer_settle(bool ok, Fault *fault);
+
+/* The part of a stage's rows that can be computed before that. Empty if it is not worth it. */
+Range transfer_interior(const Step *stage_step);
 
 /* Likewise for a STEP_COMBINE. */
 TransferOutcome transfer_combine(const Step *step, bool ok, Fault *fault);

@@ -5,8 +5,8 @@
 #include "core/clock.h"
 #include "core/pages.h"
 #include "core/progress.h"
+#include "linalg/bidiagonal_mirror.h"
 #include "linalg/bidiagonal_model.h"
-#include "linalg/bidiagonal_step.h"
 #include "linalg/crew.h"
 
 #include <math.h>
@@ -14,6 +14,7 @@
 typedef struct {
     Bidiagonal *job;
     Stepper stepper;
+    Mirror mirror; /* if the job has an accelerator */
     int64_t widest;
     double spare_bytes; /* that later sheets may take, on all ranks together */
 } Reduction;
@@ -39,8 +40,14 @@ static PanelCost run_panel(Reduction *reduction, Range steps)
     double began = clock_seconds();
     stepper->times = (StepTimes){0};
     for (int64_t k = steps.begin; k < steps.end; k++)
-        stepper_step(stepper, k);
-    stepper_end_panel(stepper, steps.end);
+        if (reduction->job->accelerator)
+            mirror_step(&reduction->mirror, k);
+        else
+            stepper_step(stepper, k);
+    if (reduction->job->accelerator)
+        mirror_end_panel(&reduction->mirror, steps.end);
+    else
+        stepper_end_panel(stepper, steps.end);
     double seconds[] = {stepper->times.passes, stepper->times.finishing, stepper->times.updates,
                         clock_seconds() - began};
     crew_sum(ranks, seconds, COUNT_OF(seconds), stepper->room);
@@ -94,10 +101,14 @@ static bool hand_over(Reduction *reduction, int64_t k, int64_t ranks)
         sheet_free(&l);
         return false;
     }
+    if (reduction->job->accelerator)
+        mirror_fetch_sheet(&reduction->mirror);
     spread_move(sheet_spread(&old, k, k), sheet_spread(&sheet, k, k), old.ranks, reduction->job->parcels);
     sheet_free(&stepper->l);
     stepper->sheet = sheet;
     stepper->l = l;
+    if (reduction->job->accelerator)
+        mirror_send_sheet(&reduction->mirror);
     reduction->job->effort.rank_seconds += (double)old.ranks * (clock_seconds() - began);
     reduction->job->effort.handovers++;
     reduction->job->effort.last_ranks = ranks;
@@ -140,8 +151,11 @@ static void reduce(Reduction *reduction)
     int last = 0;
     for (int64_t k = 0; comm_rank() < sheets[last].ranks;) {
         k = run_panels(reduction, k);
-        if (k == job->sheet->columns.end)
+        if (k == job->sheet->columns.end) {
+            if (job->accelerator && job->keeps_reflections)
+                mirror_fetch_sheet(&reduction->mirror);
             break;
+        }
         if (!job->keeps_reflections)
             drop_sheet(reduction, last ? &sheets[last] : job->sheet);
         sheets[++last] = reduction->stepper.sheet;
@@ -169,17 +183,25 @@ bool bidiagonalise(Bidiagonal *job, Fault *fault)
     Reduction reduction = {.job = job,
                            .widest = job->tactics.panel_width ? job->tactics.panel_width : widest,
                            .spare_bytes = fmax(job->keeps_reflections ? bytes : bytes / 8, SMALL_BYTES)};
-    job->effort = (BidiagonalEffort){.last_ranks = comm_size()};
+    job->effort = (BidiagonalEffort){.last_ranks = comm_size(), .on_gpu = job->accelerator != NULL};
+    job->memory = job->accelerator ? min64(job->memory, job->accelerator->room) : job->memory;
     comm_broadcast_fixed(&job->memory, sizeof job->memory);
     bool ok = stepper_open(&reduction.stepper, job, reduction.widest, fault) &&
               new_l(&reduction, job->sheet, &reduction.stepper.l, fault);
+    if (ok && job->accelerator) {
+        mirror_open(&reduction.mirror, &reduction.stepper);
+        ok = accelerator_succeeded(job->accelerator, fault);
+    }
     ok = comm_agree(ok, fault) && ok;
     if (ok) {
         /* The rest is for taking each side's vectors back. */
         progress_begin_part(job->keeps_reflections ? 0.6 : 1, entries_in_steps(job->sheet, 0, n));
         reduce(&reduction);
         comm_broadcast_fixed(job->entries, (size_t)n * sizeof *job->entries);
+        ok = !job->accelerator || comm_agree(accelerator_succeeded(job->accelerator, fault), fault);
     }
+    if (reduction.mirror.accelerator)
+        mirror_close(&reduction.mirror);
     stepper_close(&reduction.stepper);
     job->effort.seconds = clock_seconds() - began;
     return ok;

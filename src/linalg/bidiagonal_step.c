@@ -23,9 +23,14 @@
  */
 enum { SQUARES = DEEPEST, SUMS_HEAD = DEEPEST + LINE, NEWS_HEAD = sizeof(StepNews) / sizeof(double) };
 
+int64_t stepper_pitch(int64_t columns)
+{
+    return (divide_up(SUMS_HEAD + columns, LINE) | 1) * LINE;
+}
+
 bool stepper_open(Stepper *stepper, const Bidiagonal *job, int64_t widest_panel, Fault *fault)
 {
-    int64_t pitch = (divide_up(SUMS_HEAD + job->sheet->columns.end, LINE) | 1) * LINE;
+    int64_t pitch = stepper_pitch(job->sheet->columns.end);
     int64_t r_rows = 2 * widest_panel + 1;
     double *r = numbers_new((r_rows + job->threads + 4) * pitch, fault);
     *stepper = (Stepper){.job = job, .loops = reflect_loops(job->simd_level), .sheet = *job->sheet};
@@ -94,21 +99,6 @@ static void sum_rows_below(const Stepper *stepper, int64_t k, int64_t count, con
                   stepper->sums + part * stepper->pitch);
     for (int64_t part = 1; part < threads; part++)
         stepper->loops->add(stepper->sums, 1, stepper->sums + part * stepper->pitch, count);
-}
-
-typedef struct {
-    double image; /* what the first entry becomes */
-    double tau, scale;
-} Reflection;
-
-/* What is this small is dropped, well before its squares could underflow and spoil the reflection. */
-static Reflection reflection_of(double first, double other_squares)
-{
-    const double negligible = 1e-200;
-    if (other_squares < negligible)
-        return (Reflection){first, 0, 0};
-    double image = -copysign(sqrt(first * first + other_squares), first);
-    return (Reflection){image, (image - first) / image, 1 / (first - image)};
 }
 
 /* Gives the pivot row its left reflection in those columns, and R its new row. `products` gains the row's

@@ -5,13 +5,7 @@
 #include "linalg/bidiagonal.h"
 #include "linalg/reflect.h"
 
-enum { DEEPEST = 2 * WIDEST_PANEL, LINE = 8 /* numbers in a cache line */ };
-
-/* The head of what the owner of a step's row tells the others. y and v follow it. */
-typedef struct {
-    BidiagonalEntry entry;
-    double r_times_v[DEEPEST];
-} StepNews;
+enum { LINE = 8 /* numbers in a cache line */ };
 
 /* A rank's seconds. */
 typedef struct {
@@ -29,6 +23,8 @@ typedef struct {
     StepNews *news;
     StepTimes times;
 } Stepper;
+
+int64_t stepper_pitch(int64_t columns);
 
 /* Its `l` is for the caller to fill in. Close it in any case. */
 bool stepper_open(Stepper *stepper, const Bidiagonal *job, int64_t widest_panel, Fault *fault);

@@ -2,6 +2,7 @@
 #include "linalg/crew.h"
 
 #include "comm/comm.h"
+#include "core/memory.h"
 
 int64_t crew_hops(int64_t ranks)
 {
@@ -49,4 +50,14 @@ void crew_sum(int64_t ranks, double *values, int64_t count, double *room)
 {
     crew_sum_at(ranks, 0, values, count, room);
     crew_broadcast(ranks, 0, values, count);
+}
+
+int64_t crew_least(int64_t own)
+{
+    int64_t *all = NEW(int64_t, comm_size());
+    comm_gather_to_all(&own, all, sizeof own);
+    for (int64_t rank = 0; rank < comm_size(); rank++)
+        own = min64(own, all[rank]);
+    free(all);
+    return own;
 }

@@ -2,9 +2,8 @@
 #ifndef LINALG_PAIR_LOOPS_H
 #define LINALG_PAIR_LOOPS_H
 
+#include "core/algebra/pairs.h"
 #include "core/stage.h"
-
-typedef enum { PAIR_DISTANCE, PAIR_RBF, PAIR_PRODUCT, PAIR_NEAREST } PairMeasure;
 
 typedef struct {
     long double square; /* of the distance */

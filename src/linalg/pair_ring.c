@@ -3,26 +3,16 @@
  * not fit its memory, B goes round again for each block of them. */
 #include "linalg/pair_ring.h"
 
-#include "core/collective.h"
-#include "core/pages.h"
 #include "core/progress.h"
-#include "core/simd_sets.h"
-#include "core/spill.h"
-#include "linalg/pair_tiles.h"
+#include "linalg/pair_worker.h"
 
-#include <math.h>
-#include <string.h>
-
-enum { A, B, LARGEST_A_BLOCK = 256 << 20, LARGEST_B_BLOCK = 64 << 20, VECTOR_ROOM = 64 };
+#include <inttypes.h>
 
 typedef struct {
     const CollectiveCall *call;
-    Tiler tiler;
-    Pairs pairs;
-    int64_t blocks[2], block_rows[2]; /* in each rank's share of A and B, and the most rows in one */
-    char *a_block, *b_blocks[2];
-    void *centre;
-    ARRAY(void *) memory;
+    const PairWorker *worker;
+    void *self;
+    int64_t block_rows[2];
 } Ring;
 
 const char *pair_input_name(PairMeasure measure, int64_t input)
@@ -31,90 +21,21 @@ const char *pair_input_name(PairMeasure measure, int64_t input)
     return names[measure == PAIR_NEAREST][input];
 }
 
-static const PairLoops *loops_for(ph_type type, int simd_level)
+bool pair_refuse(const CollectiveCall *call, int input, int64_t row, int64_t column, bool is_nan, Fault *fault)
 {
-    static const PairLoops *const loops[][SIMD_LEVELS] = {BY_SIMD_LEVEL(&pair_loops_f32),
-                                                          BY_SIMD_LEVEL(&pair_loops_f64)};
-    return loops[type == PH_F64][simd_level];
+    return FAIL(fault, "%s has %s at row %" PRId64 ", column %" PRId64 " (from 0)",
+                pair_input_name(((const PairRequest *)call->parameters)->measure, input),
+                is_nan ? "NaN or nodata" : "an infinity", row, column);
 }
 
-static void cut_blocks(Ring *ring, int input, int64_t bytes)
+static int64_t largest_share(const View *input)
 {
-    Shape shape = ring->call->inputs[input].shape;
-    int64_t share = divide_up(shape.height, comm_size());
-    ring->blocks[input] = divide_up(share, max64(bytes / (shape_pitch(shape) + (int64_t)sizeof(Nearest)), 1));
-    ring->block_rows[input] = divide_up(share, ring->blocks[input]);
+    return divide_up(input->shape.height, comm_size());
 }
 
-/* Of a block that belongs to any rank. It may be empty. */
-static View block_of(const Ring *ring, int input, int64_t rank, int64_t block, char *data)
+int64_t pair_block_rows(const View *input, int64_t most)
 {
-    Shape shape = ring->call->inputs[input].shape;
-    Range share = collective_share(shape.height, rank, comm_size());
-    int64_t begin = min64(share.begin + block * ring->block_rows[input], share.end);
-    return view_packed(data, shape, (Range){begin, min64(begin + ring->block_rows[input], share.end)});
-}
-
-static bool is_in_memory(const View *input)
-{
-    return input->data && !spill_holds(input->data);
-}
-
-/* After a failure it returns NULL and allocates nothing. */
-static void *take_memory(Ring *ring, int64_t bytes, bool *ok, Fault *fault)
-{
-    void *block = *ok ? pages_allocate((size_t)bytes + VECTOR_ROOM, fault) : NULL;
-    ARRAY_PUSH(ring->memory, block);
-    *ok = block != NULL;
-    return block;
-}
-
-/* Stored images may take three quarters of the budget, so this keeps within the rest. */
-static bool open_ring(Ring *ring, Fault *fault)
-{
-    const CollectiveCall *call = ring->call;
-    int64_t *budgets = NEW(int64_t, comm_size());
-    comm_gather_to_all(&call->memory, budgets, sizeof *budgets);
-    int64_t memory = call->memory; /* all ranks must cut the same blocks */
-    for (int64_t rank = 0; rank < comm_size(); rank++)
-        memory = min64(memory, budgets[rank]);
-    free(budgets);
-    cut_blocks(ring, A, min64(memory / 8, LARGEST_A_BLOCK));
-    cut_blocks(ring, B, min64(memory / 32, LARGEST_B_BLOCK));
-
-    Shape shape = call->inputs[A].shape;
-    int64_t size = type_size(shape.type);
-    int64_t b_bytes = shape_bytes_in_rows(shape, ring->block_rows[B]);
-    bool ok = tiler_open(&ring->tiler, ring->block_rows[A], memory / 16, fault);
-    if (!is_in_memory(&call->inputs[A]))
-        ring->a_block = take_memory(ring, shape_bytes_in_rows(shape, ring->block_rows[A]), &ok, fault);
-    if (!is_in_memory(&call->inputs[B]) || comm_size() > 1)
-        ring->b_blocks[0] = take_memory(ring, b_bytes, &ok, fault);
-    if (comm_size() > 1)
-        ring->b_blocks[1] = take_memory(ring, b_bytes, &ok, fault);
-    if (ring->pairs.measure == PAIR_NEAREST)
-        ring->pairs.nearest = take_memory(ring, ring->block_rows[A] * (int64_t)sizeof(Nearest), &ok, fault);
-    ring->pairs.a.norms = take_memory(ring, ring->block_rows[A] * size, &ok, fault);
-    ring->pairs.b.norms = take_memory(ring, ring->block_rows[B] * size, &ok, fault);
-    ring->pairs.centre = ring->centre = take_memory(ring, shape.width * size, &ok, fault);
-    if (ok)
-        memset(ring->centre, 0, (size_t)(shape.width * size));
-    return comm_agree(ok, fault) && ok;
-}
-
-/* Collective. Points the view at one of this rank's own blocks. */
-static bool load_block(const Ring *ring, int input, int64_t block, bool checks, View *view, Fault *fault)
-{
-    const CollectiveCall *call = ring->call;
-    *view = block_of(ring, input, comm_rank(), block, input == A ? ring->a_block : ring->b_blocks[0]);
-    bool ok = true;
-    if (is_in_memory(&call->inputs[input]))
-        view->data = view_row(&call->inputs[input], 0, view->rows.begin);
-    else
-        ok = call->read(call, input, view, fault);
-    ok = ok && (!checks ||
-                tiler_check_finite(&ring->tiler, view, pair_input_name(ring->pairs.measure, input), fault));
-    return comm_agree(ok, fault);
+    return divide_up(largest_share(input), divide_up(largest_share(input), max64(most, 1)));
 }
 
 static Message message_of(const View *block, int64_t neighbour, bool sending)
@@ -125,56 +46,55 @@ static Message message_of(const View *block, int64_t neighbour, bool sending)
                      .size = (size_t)(range_length(block->rows) * block->pitch)};
 }
 
-/* Starts with this rank's own block of B, and goes on with that block of every other rank. */
-static void go_round(Ring *ring, int64_t block)
+void pair_shift(const View *leaving, const View *coming, Message messages[2])
 {
-    Pairs *pairs = &ring->pairs;
-    for (int64_t step = 1; step <= comm_size(); step++) {
-        View next = block_of(ring, B, (comm_rank() + step) % comm_size(), block, ring->b_blocks[step % 2]);
-        Message shift[] = {message_of(&next, 1, false), message_of(&pairs->b.view, -1, true)};
-        tiler_find_norms(&ring->tiler, &pairs->b, pairs->centre);
-        tiler_run(&ring->tiler, pairs, shift, step < comm_size() ? COUNT_OF(shift) : 0);
-        pairs->b.view = next;
-    }
+    messages[0] = message_of(coming, 1, false);
+    messages[1] = message_of(leaving, -1, true);
 }
 
-static bool run_block_of_a(Ring *ring, int64_t block, Fault *fault)
+static int64_t block_count(const Ring *ring, int input)
 {
-    Pairs *pairs = &ring->pairs;
-    if (!load_block(ring, A, block, true, &pairs->a.view, fault))
-        return false;
-    Range rows = pairs->a.view.rows;
-    if (pairs->measure != PAIR_PRODUCT)
-        ring->tiler.loops->find_centre(&pairs->a.view, ring->centre);
-    tiler_find_norms(&ring->tiler, &pairs->a, pairs->centre);
-    for (int64_t i = 0; pairs->nearest && i < range_length(rows); i++)
-        pairs->nearest[i] = (Nearest){INFINITY, INT32_MAX};
-    for (int64_t other = 0; other < ring->blocks[B]; other++) {
-        if (!load_block(ring, B, other, block == 0, &pairs->b.view, fault))
-            return false;
-        go_round(ring, other);
+    return divide_up(largest_share(&ring->call->inputs[input]), ring->block_rows[input]);
+}
+
+/* Of a block that belongs to any rank. */
+static Range rows_of(const Ring *ring, int input, int64_t rank, int64_t block)
+{
+    Range share = collective_share(ring->call->inputs[input].shape.height, rank, comm_size());
+    int64_t begin = min64(share.begin + block * ring->block_rows[input], share.end);
+    return (Range){begin, min64(begin + ring->block_rows[input], share.end)};
+}
+
+static bool all_load(const Ring *ring, int input, int64_t block, bool checks, Fault *fault)
+{
+    return comm_agree(
+        ring->worker->load(ring->self, input, rows_of(ring, input, comm_rank(), block), checks, fault),
+        fault);
+}
+
+/* Starts with this rank's own block of B, and goes on with that block of every other rank. */
+static bool go_round(const Ring *ring, int64_t block, Fault *fault)
+{
+    bool ok = true;
+    for (int64_t step = 1; ok && step <= comm_size(); step++) {
+        Range next = rows_of(ring, B, (comm_rank() + step) % comm_size(), block);
+        ok = ring->worker->measure(ring->self, step < comm_size() ? &next : NULL, fault);
     }
-    for (int64_t i = 0; pairs->nearest && i < range_length(rows); i++)
-        *(int32_t *)view_row(pairs->result, 0, rows.begin + i) = (int32_t)pairs->nearest[i].index;
-    return true;
+    return comm_agree(ok, fault);
 }
 
 static bool pair_ring(const CollectiveCall *call, Fault *fault)
 {
-    const PairRequest *request = call->parameters;
-    Ring ring = {.call = call,
-                 .tiler = {.loops = loops_for(call->inputs[A].shape.type, call->simd_level),
-                           .threads = call->threads,
-                           .strassen = request->strassen},
-                 .pairs = {.measure = request->measure, .gamma = request->gamma, .result = call->outputs}};
-    bool ok = open_ring(&ring, fault);
+    Ring ring = {.call = call, .worker = call->device ? &pair_worker_on_gpu : &pair_worker_on_cores};
+    bool ok = comm_agree(ring.worker->open(&ring.self, call, ring.block_rows, fault), fault);
     progress_begin_part(1, (double)range_length(call->inputs[A].rows) * (double)call->inputs[B].shape.height);
-    for (int64_t block = 0; ok && block < ring.blocks[A]; block++)
-        ok = run_block_of_a(&ring, block, fault);
-    tiler_close(&ring.tiler);
-    while (ring.memory.count)
-        pages_release(ring.memory.items[--ring.memory.count]);
-    free((void *)ring.memory.items);
+    for (int64_t block = 0; ok && block < block_count(&ring, A); block++) {
+        ok = all_load(&ring, A, block, true, fault);
+        for (int64_t other = 0; ok && other < block_count(&ring, B); other++)
+            ok = all_load(&ring, B, other, block == 0, fault) && go_round(&ring, other, fault);
+        ok = ok && comm_agree(ring.worker->deliver(ring.self, fault), fault);
+    }
+    ring.worker->close(ring.self);
     return ok;
 }
 

@@ -3,8 +3,6 @@
 #include "core/pages.h"
 #include "core/progress.h"
 
-#include <inttypes.h>
-#include <math.h>
 #include <omp.h>
 #include <stdatomic.h>
 
@@ -55,20 +53,14 @@ void tiler_find_norms(const Tiler *tiler, const Vectors *vectors, const void *ce
         tiler->loops->find_norms(vectors, share_of(vectors->view.rows, 1, i, threads), centre);
 }
 
-bool tiler_check_finite(const Tiler *tiler, const View *view, const char *name, Fault *fault)
+int64_t tiler_first_nonfinite_row(const Tiler *tiler, const View *view)
 {
     int64_t first = view->rows.end;
 #pragma omp parallel for num_threads(threads_for(tiler, view)) reduction(min : first)
     for (int64_t row = view->rows.begin; row < view->rows.end; row++)
         if (tiler->loops->find_nonfinite(view_row(view, 0, row), view->shape.width) != NONE)
             first = min64(first, row);
-    if (first == view->rows.end)
-        return true;
-    const void *row = view_row(view, 0, first);
-    int64_t column = tiler->loops->find_nonfinite(row, view->shape.width);
-    double value = view->shape.type == PH_F32 ? ((const float *)row)[column] : ((const double *)row)[column];
-    return FAIL(fault, "%s has %s at row %" PRId64 ", column %" PRId64 " (from 0)", name,
-                isnan(value) ? "NaN or nodata" : "an infinity", first, column);
+    return first < view->rows.end ? first : NONE;
 }
 
 static bool takes_strassen(const Tiler *tiler, const Pairs *pairs, Area tile)

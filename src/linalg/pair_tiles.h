@@ -21,8 +21,8 @@ void tiler_close(Tiler *tiler);
 
 void tiler_find_norms(const Tiler *tiler, const Vectors *vectors, const void *centre);
 
-/* Names the first NaN or infinity in the view, if there is one. */
-bool tiler_check_finite(const Tiler *tiler, const View *view, const char *name, Fault *fault);
+/* The first with a NaN or an infinity, or NONE. */
+int64_t tiler_first_nonfinite_row(const Tiler *tiler, const View *view);
 
 /* Meanwhile the calling thread, which may be the only one that MPI allows, exchanges the messages. */
 void tiler_run(const Tiler *tiler, const Pairs *pairs, const Message *messages, int64_t message_count);

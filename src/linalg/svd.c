@@ -4,6 +4,7 @@
 
 #include "comm/comm.h"
 #include "core/pages.h"
+#include "linalg/bidiagonal_mirror.h"
 #include "linalg/blas.h"
 #include "linalg/svd_input.h"
 #include "linalg/svd_vectors.h"
@@ -178,6 +179,12 @@ static bool svd_collective(const CollectiveCall *call, Fault *fault)
                            .simd_level = call->simd_level,
                            .parcels = &svd.parcels,
                            .entries = NEW(BidiagonalEntry, n)}};
+    Accelerator accelerator = call->device ? accelerator_of(call) : (Accelerator){0};
+    int64_t rows = divide_up(max64(shape.width, shape.height), comm_size());
+    if (call->device && mirror_bytes(call->device, rows, n) <= accelerator.room) {
+        svd.reduced.accelerator = &accelerator;
+        accelerator_open(&accelerator);
+    }
     pages_trim();
 
     /* Not cleared, since most of it is seldom touched. */

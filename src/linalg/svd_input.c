@@ -48,7 +48,7 @@ static bool read_rows(const CollectiveCall *call, Range rows, double *to, double
     bool narrow = shape.type == PH_F32;
     int64_t pitch = shape.width * (int64_t)sizeof *to;
     View view = {(char *)to + (narrow ? pitch / 2 : 0), shape, rows, pitch, pitch * range_length(rows)};
-    if (!range_empty(rows) && !call->read(call, 0, &view, fault))
+    if (!range_empty(rows) && !call->read(call, 0, &view, false, fault))
         return false;
     for (int64_t y = rows.begin; y < rows.end; y++, to += shape.width) {
         for (int64_t x = 0; narrow && x < shape.width; x++) {

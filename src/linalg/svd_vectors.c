@@ -11,13 +11,18 @@
 
 enum { BLOCK = 96 };
 
+typedef struct {
+    double *w, *t, *sums, *room, *vectors;
+} Places;
+
 /* A block of reflections is I - W T W', with their vectors as the columns of W. */
 typedef struct {
     const Bidiagonal *reduced;
     const Sheet *vectors;
     bool by_q;
     int64_t pitch; /* of w and t: the most reflections in a block */
-    double *w, *t, *sums, *room;
+    Accelerator *accelerator; /* NULL if the cores multiply */
+    Places here, there;       /* in host memory, and where the products are made */
 } Block;
 
 static void fetch_left(const Block *block, Range steps)
@@ -27,7 +32,7 @@ static void fetch_left(const Block *block, Range steps)
     const double *stored = sheet_at(sheet, steps.begin, 0);
     for (int64_t i = 0; i < rows.count; i++)
         for (int64_t k = steps.begin, y = rows.first + i * rows.step; k < steps.end; k++)
-            block->w[i * block->pitch + k - steps.begin] =
+            block->here.w[i * block->pitch + k - steps.begin] =
                 y > k ? stored[i * sheet->pitch + k] * block->reduced->entries[k].left_scale : y == k;
 }
 
@@ -36,72 +41,117 @@ static void fetch_right(const Block *block, Range steps)
 {
     Sheet stored = *block->reduced->sheet;
     stored.rows.end = steps.end;
-    Sheet w = {{steps.begin, stored.columns.end}, steps, comm_size(), block->pitch, block->w};
+    Sheet w = {{steps.begin, stored.columns.end}, steps, comm_size(), block->pitch, block->here.w};
     spread_move(spread_transposed(sheet_spread(&stored, steps.begin, steps.begin)),
                 sheet_spread(&w, steps.begin, steps.begin), comm_size(), block->reduced->parcels);
     Series rows = sheet_rows(&w, comm_rank(), steps.begin);
     for (int64_t i = 0; i < rows.count; i++)
         for (int64_t k = rows.first + i * rows.step; k < steps.end; k++)
-            block->w[i * block->pitch + k - steps.begin] = 0;
+            block->here.w[i * block->pitch + k - steps.begin] = 0;
 }
 
 /* T is upper triangular, and follows from W'W by substitution. */
 static void form_t(const Block *block, Range steps, const double *gram)
 {
     int64_t count = range_length(steps);
-    memset(block->t, 0, (size_t)(count * block->pitch) * sizeof *block->t);
+    memset(block->here.t, 0, (size_t)(count * block->pitch) * sizeof *block->here.t);
     for (int64_t j = count - 1; j >= 0; j--) {
         const BidiagonalEntry *entry = &block->reduced->entries[steps.begin + j];
         double tau = block->by_q ? entry->left_tau : entry->right_tau;
-        double *row = block->t + j * block->pitch;
+        double *row = block->here.t + j * block->pitch;
         row[j] = tau;
         for (int64_t later = j + 1; later < count; later++)
             for (int64_t x = later; x < count; x++)
-                row[x] -= tau * gram[j * count + later] * block->t[later * block->pitch + x];
+                row[x] -= tau * gram[j * count + later] * block->here.t[later * block->pitch + x];
     }
+}
+
+static void multiply(const Block *block, Product product)
+{
+    product.type = PH_F64;
+    if (block->accelerator)
+        accelerator_multiply(block->accelerator, &product);
+    else if (product.k)
+        blas_dgemm(product.a.transposed ? TRANSPOSED : AS_STORED, AS_STORED, product.m, product.n, product.k,
+                   product.alpha, product.a.data, product.a.pitch, product.b.data, product.b.pitch,
+                   product.beta, (double *)product.c.data, product.c.pitch);
+}
+
+static void copy(const Block *block, double *to, const double *from, int64_t count)
+{
+    if (block->accelerator)
+        accelerator_copy(block->accelerator, to, from, count * (int64_t)sizeof *to);
+}
+
+static Factor factor(const double *data, int64_t pitch)
+{
+    return (Factor){.data = data, .pitch = pitch};
 }
 
 static void apply(const Block *block, Range steps)
 {
     const Sheet *vectors = block->vectors;
+    const Places *here = &block->here, *there = &block->there;
     int64_t count = range_length(steps);
     int64_t width = vectors->columns.end;
     int64_t rows = sheet_rows(vectors, comm_rank(), steps.begin).count;
-    double *target = sheet_at(vectors, steps.begin, 0);
-    double *gram = block->sums + count * width;
+    int64_t shared = count * (count + (comm_size() > 1 ? width : 0)); /* W'W, and then W' times the vectors */
+    Factor w = factor(there->w, block->pitch);
+    Factor w_transposed = {.data = there->w, .pitch = block->pitch, .transposed = true};
+    Factor target = factor(there->vectors + (sheet_at(vectors, steps.begin, 0) - vectors->data), vectors->pitch);
+    Factor sums = factor(there->sums + count * count, width);
+    Factor room = factor(there->room, width);
     (block->by_q ? fetch_left : fetch_right)(block, steps);
-    memset(block->sums, 0, (size_t)(count * (width + count)) * sizeof *gram);
-    if (rows) {
-        blas_dgemm(TRANSPOSED, AS_STORED, count, width, rows, 1, block->w, block->pitch, target,
-                   vectors->pitch, 1, block->sums, width);
-        blas_dgemm(TRANSPOSED, AS_STORED, count, count, rows, 1, block->w, block->pitch, block->w,
-                   block->pitch, 1, gram, count);
-    }
-    crew_sum(comm_size(), block->sums, count * (width + count), block->room);
-    form_t(block, steps, gram);
-    blas_dgemm(AS_STORED, AS_STORED, count, width, count, 1, block->t, block->pitch, block->sums, width, 0,
-               block->room, width);
-    blas_dgemm(AS_STORED, AS_STORED, rows, width, count, -1, block->w, block->pitch, block->room, width, 1,
-               target, vectors->pitch);
+    copy(block, there->w, here->w, rows * block->pitch);
+    multiply(block, (Product){.m = count, .n = count, .k = rows, .alpha = 1, .a = w_transposed, .b = w, .c = factor(there->sums, count)});
+    multiply(block, (Product){.m = count, .n = width, .k = rows, .alpha = 1, .a = w_transposed, .b = target, .c = sums});
+    copy(block, here->sums, there->sums, shared);
+    if (!rows)
+        memset(here->sums, 0, (size_t)shared * sizeof *here->sums);
+    crew_sum(comm_size(), here->sums, shared, here->room);
+    form_t(block, steps, here->sums);
+    copy(block, there->sums, here->sums, shared);
+    copy(block, there->t, here->t, count * block->pitch);
+    multiply(block, (Product){.m = count, .n = width, .k = count, .alpha = 1, .a = factor(there->t, block->pitch), .b = sums, .c = room});
+    multiply(block, (Product){.m = rows, .n = width, .k = count, .alpha = -1, .beta = 1, .a = w, .b = room, .c = target});
+}
+
+static Places places_in(double *memory, int64_t pitch, int64_t sums, double *vectors)
+{
+    return (Places){.sums = memory,
+                    .room = memory + sums,
+                    .t = memory + 2 * sums,
+                    .w = memory + 2 * sums + pitch * pitch,
+                    .vectors = vectors};
 }
 
 bool svd_reflect_back(const Bidiagonal *reduced, bool by_q, const Sheet *vectors, Fault *fault)
 {
     int64_t n = reduced->sheet->columns.end;
     int64_t pitch = min64(BLOCK, n);
+    int64_t rows = sheet_rows(vectors, comm_rank(), 0).count;
     int64_t sums = pitch * (vectors->columns.end + pitch);
-    double *memory =
-        numbers_new(2 * sums + (pitch + sheet_rows(vectors, comm_rank(), 0).count) * pitch, fault);
-    bool ok = comm_agree(memory != NULL, fault) && memory;
+    int64_t numbers = 2 * sums + (pitch + rows) * pitch;
+    int64_t bytes = (numbers + rows * vectors->pitch) * (int64_t)sizeof(double);
+    Accelerator *accelerator = reduced->accelerator && bytes <= reduced->accelerator->room ? reduced->accelerator : NULL;
+    double *memory = numbers_new(numbers, fault);
+    double *on_device = accelerator ? accelerator_allocate(accelerator, bytes) : NULL;
+    bool ok = comm_agree(memory && (!accelerator || accelerator_succeeded(accelerator, fault)), fault) && memory;
     if (ok) {
-        double *t = memory + 2 * sums;
-        Block block = {reduced, vectors, by_q, pitch, t + pitch * pitch, t, memory, memory + sums};
+        Places here = places_in(memory, pitch, sums, vectors->data);
+        Block block = {reduced, vectors, by_q, pitch, accelerator, here,
+                       on_device ? places_in(on_device, pitch, sums, on_device + numbers) : here};
         progress_begin_part(0.2, (double)divide_up(n, BLOCK));
+        copy(&block, block.there.vectors, vectors->data, rows * vectors->pitch);
         for (int64_t first = (n - 1) / BLOCK * BLOCK; first >= 0; first -= BLOCK) {
             apply(&block, (Range){first, min64(first + BLOCK, n)});
             progress_advance(1);
         }
+        copy(&block, vectors->data, block.there.vectors, rows * vectors->pitch);
+        ok = comm_agree(!accelerator || accelerator_succeeded(accelerator, fault), fault);
     }
+    if (accelerator)
+        accelerator_release(accelerator, on_device);
     pages_release(memory);
     return ok;
 }

@@ -123,6 +123,32 @@ START_TEST(close_pairs_keep_their_digits)
 }
 END_TEST
 
+/* A GPU splits such f32 vectors into digits, unless one entry dwarfs the rest. */
+START_TEST(long_vectors_keep_their_digits)
+{
+    enum { ROWS = 34, WIDTH = 2100 };
+    ph_type type = types[_i % 2];
+    Grid a = vectors(ROWS, WIDTH, 0, 1, type, 15);
+    Grid b = vectors(ROWS, WIDTH, 0, 1, type, 16);
+    for (int64_t i = 0; i < grid_size(a); i++) {
+        int64_t row = i / WIDTH;
+        if (_i >= 2 && row >= ROWS - 4) /* whose roundings would all go one way */
+            a.values[i] = i % WIDTH == row ? 4096 : rounded(0.1 * (double)row, type);
+        a.values[i] = ldexp(a.values[i], (int)(row % 3) * 9);
+        b.values[i] = rounded(a.values[i] * (1 + b.values[i] * pow(0.8, (double)row)), type);
+    }
+    check_distances(a, b, type, "long");
+    Grid words = grid_of(ph_nearest_codewords(image_of(b, type), image_of(a, type)));
+    for (int64_t i = 0; i < ROWS; i++)
+        for (int64_t j = 0; j < ROWS; j++)
+            ck_assert(square_between(b, i, a, (int64_t)words.values[i]) <= square_between(b, i, a, j));
+
+    Grid counts = grid_random(WIDTH / 3, 9, 1, PH_I8, 0, 17);
+    assert_close(computed(counts, counts, type, (ph_kernel_matrix_options){.kernel = PH_MATRIX_LINEAR}),
+                 reference(counts, counts, PH_MATRIX_LINEAR, 0), 0, 0, "whole numbers");
+}
+END_TEST
+
 START_TEST(squares_may_overflow_or_underflow)
 {
     ph_type type = types[_i];
@@ -233,6 +259,7 @@ static void add_tests(TCase *tests)
     tcase_add_loop_test(tests, kernels_match_plain_loops, 0, 2 * LENGTH(sizes));
     tcase_add_test(tests, strassen_is_used_only_among_like_norms);
     tcase_add_loop_test(tests, close_pairs_keep_their_digits, 0, 2);
+    tcase_add_loop_test(tests, long_vectors_keep_their_digits, 0, 4);
     tcase_add_loop_test(tests, squares_may_overflow_or_underflow, 0, 2);
     tcase_add_test(tests, files_and_recipes_serve_as_inputs);
     tcase_add_loop_test(tests, words_are_the_first_of_the_nearest, 0, 2);

@@ -7,6 +7,11 @@ void dgesvd_(const char *, const char *, const int *, const int *, double *, con
 
 static int64_t ranks;
 
+static bool on_gpu(void)
+{
+    return strcmp(ph_device(), "gpu") == 0;
+}
+
 static Grid lapack_values(Grid matrix)
 {
     Grid copy = grid_new(matrix.width, matrix.height, 1);
@@ -144,9 +149,32 @@ START_TEST(strategies_agree_and_say_what_they_did)
             ck_assert_int_eq(report.last_ranks, fixed ? ranks : 1);
             ck_assert_int_eq(report.handovers, fixed ? 0 : (int64_t)ceil(log2((double)ranks)));
         }
+        ck_assert_int_eq(report.on_gpu, on_gpu());
         ck_assert(report.rank_seconds > 0 && report.rank_seconds <= (double)ranks * report.seconds);
     }
     assert_close(vts[0], vts[1], 1e-10, 0, "the same vectors, with the same signs");
+}
+END_TEST
+
+/* The matrix is a known diagonal between two reflections, I - 2 w w' / n, for w of ones or of signs. */
+START_TEST(rows_may_be_longer_than_a_gpu_holds_in_registers)
+{
+    enum { SIDE = 8500 };
+    Grid matrix = grid_new(SIDE, SIDE, 1);
+    Grid expected = grid_new(SIDE, 1, 1);
+    double signed_sum = 0;
+    for (int64_t k = 0; k < SIDE; k++) {
+        expected.values[k] = (double)(SIDE - k);
+        signed_sum += (k % 3 ? 1 : -1) * expected.values[k];
+    }
+    for (int64_t y = 0; y < SIDE; y++)
+        for (int64_t x = 0; x < SIDE; x++) {
+            double row_times_signs = (y % 3 ? 1 : -1) * expected.values[y] - 2 * signed_sum / SIDE;
+            *grid_at(matrix, x, y, 0) = ((x == y) - 2.0 / SIDE) * expected.values[x] -
+                                        2 * row_times_signs * (x % 3 ? 1 : -1) / SIDE;
+        }
+    ph_image image = ph_from_memory(matrix.values, SIDE, SIDE, 1, PH_F64);
+    assert_close(grid_of(ph_singular_values(image)), expected, 1e-12 * SIDE, 0, "long rows");
 }
 END_TEST
 
@@ -290,6 +318,8 @@ static void add_tests(TCase *tests)
     tcase_add_loop_test(tests, the_first_of_equal_entries_is_positive, 0, 3);
     tcase_add_loop_test(tests, gives_only_what_is_asked_for, 0, 2);
     tcase_add_loop_test(tests, takes_any_type_from_any_source, 0, 4);
+    if (on_gpu() && ranks == 1) /* it would take a minute on a CPU */
+        tcase_add_test(tests, rows_may_be_longer_than_a_gpu_holds_in_registers);
     tcase_add_test(tests, refuses_bad_input_and_goes_on);
     tcase_add_loop_test(tests, pca_of_rows_matches_that_of_the_covariance, 0, 2);
     tcase_add_test(tests, pca_of_a_wide_cube_leaves_out_nodata);

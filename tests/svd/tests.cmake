@@ -17,6 +17,8 @@ add_mode(svd.ranks3 RANKS 3 SET PHORUS_DEVICE=cpu PHORUS_THREADS=1 PHORUS_SIMD=p
          RUN $<TARGET_FILE:test_svd> 3)
 add_mode(svd.ranks5 RANKS 5 SET PHORUS_DEVICE=cpu PHORUS_THREADS=1 PHORUS_TEST_HANDOVERS=1
          RUN $<TARGET_FILE:test_svd> 5)
+add_mode(svd.gpu.ranks3 RANKS 3 SET PHORUS_DEVICE=gpu RUN $<TARGET_FILE:test_svd> 3)
+add_mode(svd.gpu.ranks5 RANKS 5 SET PHORUS_DEVICE=gpu PHORUS_TEST_HANDOVERS=1 RUN $<TARGET_FILE:test_svd> 5)
 add_mode(svd.mock_device RANKS 2 SET PHORUS_DEVICE=cpu PHORUS_SIMD=avx2 PHORUS_THREADS=1
          RUN $<TARGET_FILE:test_svd_mock> 2)
 add_mode(svd.model RANKS 1 SET PHORUS_DEVICE=cpu RUN $<TARGET_FILE:test_svd_model>)
