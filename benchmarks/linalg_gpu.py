@@ -104,7 +104,9 @@ def beside_cdist(bench: Bench, count: int, length: int, dtype: torch.dtype, fact
         )
         bench.compare(name, ours, median_time(partial(cdist, a, b)), factor, work)
         if dtype == torch.float64:
-            bench.show("  without Strassen's method", f"{median_time(our_distances, 5, bench, *images, 'off') * 1e3:.2f} ms")
+            bench.show(
+                "  without Strassen's method", f"{median_time(our_distances, 5, bench, *images, 'off') * 1e3:.2f} ms"
+            )
 
 
 def kernel_matrix(bench: Bench) -> None:

@@ -99,7 +99,9 @@ def chain_on_the_cpu(bench: Bench) -> None:
         dx, dy = (cv2.Sobel(smooth, -1, x, 1 - x, borderType=MIRROR) for x in (1, 0))
         return int(np.count_nonzero(cv2.magnitude(dx, dy) > 0.1))
 
-    compare_chain(bench, image, [("OpenCV", opencv, 3), ("Halide", halide_peers.chain(image), LEVEL)], chain_work(image.size))
+    compare_chain(
+        bench, image, [("OpenCV", opencv, 3), ("Halide", halide_peers.chain(image), LEVEL)], chain_work(image.size)
+    )
 
 
 class Watched:

@@ -143,7 +143,7 @@ def cpu(bench: Bench) -> None:
 def gpu(bench: Bench) -> None:
     print("Rigid, u16, from host memory; medians of 5")
     ph, side = bench.phorus, max(PAIRS_BY_SIDE)
-    pairs = {side: two_bands(side, 0) for side in PAIRS_BY_SIDE}
+    pairs = {own: two_bands(own, 0) for own in PAIRS_BY_SIDE}
     with ph.running(device="gpu"):
         seconds = {}
         for own, samples in [*((own, SAMPLES) for own in pairs), (side, side * side)]:

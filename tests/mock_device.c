@@ -143,14 +143,16 @@ static void close_links(void)
 
 static LinkState poll_links(Fault *fault)
 {
-    for (int64_t group = 0, first = 0; group < queued.group_ends.count; first = queued.group_ends.items[group++])
+    for (int64_t group = 0, first = 0; group < queued.group_ends.count;
+         first = queued.group_ends.items[group++])
         comm_exchange(queued.messages.items + first, queued.group_ends.items[group] - first);
     close_links();
     (void)fault;
     return LINKS_IDLE;
 }
 
-static const DeviceLinks links = {"mock links", load_links, make_ticket, join, exchange, combine_all, poll_links, close_links};
+static const DeviceLinks links = {"mock links", load_links,  make_ticket, join,
+                                  exchange,     combine_all, poll_links,  close_links};
 
 /* NOLINTBEGIN(bugprone-reserved-identifier): the linker's names */
 const Backend *__real_cpu_open(SimdChoice simd, int64_t threads, Fault *fault);
@@ -159,10 +161,20 @@ const Backend *__wrap_cpu_open(SimdChoice simd, int64_t threads, Fault *fault)
 {
     static Backend device;
     cpu = __real_cpu_open(simd, threads, fault);
-    device = (Backend){.name = "cpu", .description = "a mock device", .limits = cpu->limits, .memory = DEVICE_BYTES,
-                       .run = run, .finish = finish, .allocate = allocate, .release = release, .copy = copy,
-                       .allocate_pinned = allocate_pinned, .release_pinned = free, .use_stream = use_stream,
-                       .fill = fill, .links = &links};
+    device = (Backend){.name = "cpu",
+                       .description = "a mock device",
+                       .limits = cpu->limits,
+                       .memory = DEVICE_BYTES,
+                       .run = run,
+                       .finish = finish,
+                       .allocate = allocate,
+                       .release = release,
+                       .copy = copy,
+                       .allocate_pinned = allocate_pinned,
+                       .release_pinned = free,
+                       .use_stream = use_stream,
+                       .fill = fill,
+                       .links = &links};
     return &device;
 }
 /* NOLINTEND(bugprone-reserved-identifier) */

@@ -1,5 +1,6 @@
 /* The singular value decomposition of a matrix, which is an image of one band. These calls compute at once,
- * in f64, on the cores or GPUs of all ranks. Results at different numbers of ranks or threads are equal to rounding.
+ * in f64, on the cores or GPUs of all ranks. Results at different numbers of ranks or threads are equal to
+ * rounding.
  */
 #ifndef PHORUS_SVD_H
 #define PHORUS_SVD_H

@@ -42,7 +42,7 @@ static void take_answer(const SvdAnswer *answer, const ph_svd_options *options, 
     if (options->report)
         *options->report = (ph_svd_report){options->report->size, answer->norm,      effort->seconds,
                                            effort->rank_seconds,  effort->handovers, effort->last_ranks,
-                                           effort->panel_width, effort->on_gpu};
+                                           effort->panel_width,   effort->on_gpu};
 }
 
 static void decompose(const Value *matrix, const ph_svd_options *options, bool wants_u, bool wants_vt,

@@ -38,7 +38,8 @@ Launch tally_launch(Launch launch, Shape grid, int64_t totals)
     launch.bands = grid.bands;
     launch.outputs = 1;
     launch.cpu_tile = tile_of(grid, max64(max64(samples / 256, 1 << 16), 16 * totals));
-    launch.gpu_tile[0] = tile_of(grid, min64(max64(max64(samples / 1024, 1 << 12), 16 * totals), 1 << 16));
+    launch.gpu_tile[0] = tile_of(
+        grid, min64(max64(max64(samples / 1024, 1 << 12), min64(16 * totals, samples / 128)), 1 << 16));
     return launch;
 }
 

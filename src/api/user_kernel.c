@@ -9,9 +9,7 @@
 #include <stdio.h>
 #include <string.h>
 
-/* As in kernel_body.h. */
-enum { GIVEN = -1, ANYWHERE = -2, MAX_SLOTS = 64 };
-enum { MAX_PARAMETER_BYTES = 1 << 24, SHARED_SCATTER_BYTES = 32 << 10 };
+enum { MAX_SLOTS = 64, MAX_PARAMETER_BYTES = 1 << 24, SHARED_SCATTER_BYTES = 32 << 10 };
 
 void ph_register_kernel(const ph_kernel_definition *definition)
 {
@@ -62,8 +60,8 @@ static bool find_kernel(const char *name, Use *use)
                 slot->role != PH_KERNEL_SCATTER || combines,
                 "%s: the scatter %s must be u32, i32, u64 or i64, with PH_ADD, PH_LEAST or PH_GREATEST", name,
                 slot->name) ||
-            !call_check(slot->detail >= (is_input ? ANYWHERE : 0), "%s declares %s with %d", name, slot->name,
-                        slot->detail))
+            !call_check(slot->detail >= (is_input ? SLOT_ANYWHERE : 0), "%s declares %s with %d", name,
+                        slot->name, slot->detail))
             return false;
         use->launch.inputs += is_input;
         use->launch.outputs += !is_input;
@@ -97,7 +95,7 @@ static bool find_grid(Use *use, const ph_image *images)
         const Value *value = call_operand(images[k]);
         if (!value)
             return false;
-        if (use->kernel->slots[k].detail == ANYWHERE || value->pixels->uniform)
+        if (use->kernel->slots[k].detail == SLOT_ANYWHERE || value->pixels->uniform)
             continue;
         if (!model.pixels || use->grid.bands == 1) {
             use->grid = value->pixels->shape;
@@ -119,11 +117,11 @@ static RoutineInput input_for(const Use *use, const ph_kernel_slot *slot, const 
     Node *node = operand_as(value, type);
     if (!type_is_real(type) && value->valid)
         node = value_filled(&(Value){.pixels = node, .valid = value->valid}, 0);
-    if (slot->detail == ANYWHERE)
+    if (slot->detail == SLOT_ANYWHERE)
         return (RoutineInput){node, {.kind = REACH_ANYWHERE}};
     Shape grid = use->grid;
     grid.bands = node->shape.bands;
-    int64_t radius = slot->detail == GIVEN ? use->options.reach : slot->detail;
+    int64_t radius = slot->detail == SLOT_RADIUS_GIVEN ? use->options.reach : slot->detail;
     return (RoutineInput){record_spread(node, grid),
                           {.border = (int32_t)use->options.border, .before = radius, .after = radius}};
 }

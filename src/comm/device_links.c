@@ -15,8 +15,9 @@ static bool devices_are_distinct(uint64_t identity, Fault *fault)
     while (all[first] != identity)
         first++;
     free(all);
-    return comm_agree(
-        first == comm_rank() || FAIL(fault, "it shares a GPU with %s", topology_rank_name(first).text), fault);
+    return comm_agree(first == comm_rank() ||
+                          FAIL(fault, "it shares a GPU with %s", topology_rank_name(first).text),
+                      fault);
 }
 
 /* The ranks compare notes as they wait, so that none waits long for one that has failed. */

@@ -5,12 +5,11 @@
 
 #include "core/backend.h"
 
-/* Stored row by row. The pitch, and the stride from one of a batch to the next, count samples. */
+/* Stored row by row. The pitch counts samples. */
 typedef struct {
     const void *data;
     int64_t pitch;
     bool transposed;
-    int64_t stride;
 } Factor;
 
 /* C = alpha A B + beta C, where C is m x n, and A and B, after any transposing, are m x k and k x n. The type
@@ -20,7 +19,6 @@ typedef struct {
     int64_t m, n, k;
     double alpha, beta;
     Factor a, b, c;
-    int64_t batch; /* 0 is 1 */
 } Product;
 
 /* A kernel of gpu/algebra/FAMILY.cuh, in which `Real` is the type. Its one parameter is a struct from

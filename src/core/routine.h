@@ -98,6 +98,9 @@ typedef Area AreaRead(const Launch *launch, Area piece);
 
 enum { SIMD_LEVELS = 3 };
 
+/* What a user kernel's input may declare in place of a radius, as in phorus/kernel_body.h. */
+enum { SLOT_RADIUS_GIVEN = -1, SLOT_ANYWHERE = -2 };
+
 typedef struct {
     const char *name;
     ph_kernel_function *cpu[SIMD_LEVELS]; /* portable, AVX2, AVX-512 */

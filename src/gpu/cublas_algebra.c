@@ -11,8 +11,7 @@
     X(cublasDestroy_v2)      \
     X(cublasSetStream_v2)    \
     X(cublasGetStatusString) \
-    X(cublasGemmEx)          \
-    X(cublasGemmStridedBatchedEx)
+    X(cublasGemmEx)
 
 static struct {
     FUNCTIONS(LIBRARY_MEMBER)
@@ -67,16 +66,10 @@ static bool multiply(const Product *p, Fault *fault)
         return true;
     if (!driver_enter(fault))
         return false;
-    return accepted(p->batch > 1
-                        ? library.cublasGemmStridedBatchedEx(
-                              handle, form_of(&p->b), form_of(&p->a), (int)p->n, (int)p->m, (int)p->k, &alpha,
-                              p->b.data, in, (int)p->b.pitch, p->b.stride, p->a.data, in, (int)p->a.pitch,
-                              p->a.stride, &beta, (void *)p->c.data, out, (int)p->c.pitch, p->c.stride,
-                              (int)p->batch, sums, CUBLAS_GEMM_DEFAULT)
-                        : library.cublasGemmEx(handle, form_of(&p->b), form_of(&p->a), (int)p->n, (int)p->m,
-                                               (int)p->k, &alpha, p->b.data, in, (int)p->b.pitch, p->a.data, in,
-                                               (int)p->a.pitch, &beta, (void *)p->c.data, out, (int)p->c.pitch,
-                                               sums, CUBLAS_GEMM_DEFAULT),
+    return accepted(library.cublasGemmEx(handle, form_of(&p->b), form_of(&p->a), (int)p->n, (int)p->m,
+                                         (int)p->k, &alpha, p->b.data, in, (int)p->b.pitch, p->a.data, in,
+                                         (int)p->a.pitch, &beta, (void *)p->c.data, out, (int)p->c.pitch,
+                                         sums, CUBLAS_GEMM_DEFAULT),
                     "multiply matrices", fault);
 }
 
@@ -92,6 +85,7 @@ static bool launch(const AlgebraKernel *wanted, const void *parameter, Fault *fa
 const DeviceAlgebra *algebra_of(const DeviceInfo *device)
 {
     static DeviceAlgebra algebra;
-    algebra = (DeviceAlgebra){device->multiprocessors, device->architecture >= 75, open_cublas, multiply, launch};
+    algebra =
+        (DeviceAlgebra){device->multiprocessors, device->architecture >= 75, open_cublas, multiply, launch};
     return &algebra;
 }

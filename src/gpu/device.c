@@ -65,7 +65,7 @@ static bool create_pool(Fault *fault)
     cuuint64_t kept = (cuuint64_t)gpu.info.memory / 8;
     return driver_succeeded(cuMemPoolCreate(&gpu.pool, &properties), "manage the GPU's memory", fault) &&
            driver_succeeded(cuMemPoolSetAttribute(gpu.pool, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, &kept),
-                     "manage the GPU's memory", fault);
+                            "manage the GPU's memory", fault);
 }
 
 const DeviceInfo *device_open(int64_t local_rank, Fault *fault)
@@ -75,9 +75,10 @@ const DeviceInfo *device_open(int64_t local_rank, Fault *fault)
     int driver = 0;
     size_t memory = 0;
     size_t unused = 0;
-    if (!driver_succeeded(cuInit(0), starting, fault) || !driver_succeeded(cuDeviceGetCount(&count), starting, fault) ||
+    if (!driver_succeeded(cuInit(0), starting, fault) ||
+        !driver_succeeded(cuDeviceGetCount(&count), starting, fault) ||
         !driver_succeeded(count ? cuDeviceGet(&gpu.device, (int)(local_rank % count)) : CUDA_ERROR_NO_DEVICE,
-                   starting, fault))
+                          starting, fault))
         return NULL;
     cuDriverGetVersion(&driver);
     if (driver / 1000 < CUDA_VERSION / 1000) {
@@ -92,7 +93,7 @@ const DeviceInfo *device_open(int64_t local_rank, Fault *fault)
     gpu.info.multiprocessors = attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
     gpu.info.shared_limit = attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
     gpu.info.architecture = 10 * attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
-                       attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+                            attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
     /* Lets the tests run the paths that smaller GPUs take. */
     const char *limit = getenv("PHORUS_TEST_SHARED_MEMORY");
     if (limit)
@@ -101,7 +102,8 @@ const DeviceInfo *device_open(int64_t local_rank, Fault *fault)
         fault_set(fault, "this CUDA release cannot compile for the %s", gpu.info.name);
         return NULL;
     }
-    if (driver_succeeded(cuDevicePrimaryCtxRetain(&gpu.context, gpu.device), starting, fault) && driver_enter(fault) &&
+    if (driver_succeeded(cuDevicePrimaryCtxRetain(&gpu.context, gpu.device), starting, fault) &&
+        driver_enter(fault) &&
         driver_succeeded(cuStreamCreate(&gpu.stream, CU_STREAM_NON_BLOCKING), starting, fault) &&
         create_pool(fault) && driver_succeeded(cuMemGetInfo(&unused, &memory), starting, fault)) {
         gpu.info.memory = (int64_t)unused;
@@ -156,7 +158,8 @@ void device_release(void *block)
 void *device_allocate_pinned(size_t bytes, Fault *fault)
 {
     void *block = NULL;
-    return driver_enter(fault) && driver_succeeded(cuMemHostAlloc(&block, bytes, 0), "pin memory for the GPU", fault)
+    return driver_enter(fault) &&
+                   driver_succeeded(cuMemHostAlloc(&block, bytes, 0), "pin memory for the GPU", fault)
                ? block
                : NULL;
 }
@@ -169,9 +172,10 @@ void device_release_pinned(void *block)
 
 bool device_use_stream(int64_t index, Fault *fault)
 {
-    bool ok = index == NONE || gpu.lanes[index] ||
-              (driver_enter(fault) && driver_succeeded(cuStreamCreate(&gpu.lanes[index], CU_STREAM_NON_BLOCKING),
-                                         "make a stream on the GPU", fault));
+    bool ok =
+        index == NONE || gpu.lanes[index] ||
+        (driver_enter(fault) && driver_succeeded(cuStreamCreate(&gpu.lanes[index], CU_STREAM_NON_BLOCKING),
+                                                 "make a stream on the GPU", fault));
     lane_stream = index == NONE ? NULL : gpu.lanes[index];
     return ok;
 }
@@ -179,8 +183,10 @@ bool device_use_stream(int64_t index, Fault *fault)
 /* With pageable host memory, the driver stages or waits by itself. */
 bool device_copy(void *to, const void *from, size_t bytes, Fault *fault)
 {
-    return !bytes || (driver_enter(fault) && driver_succeeded(cuMemcpyAsync((CUdeviceptr)to, (CUdeviceptr)from, bytes, driver_stream()),
-                                     "copy to or from the GPU", fault));
+    return !bytes ||
+           (driver_enter(fault) &&
+            driver_succeeded(cuMemcpyAsync((CUdeviceptr)to, (CUdeviceptr)from, bytes, driver_stream()),
+                             "copy to or from the GPU", fault));
 }
 
 bool device_fill(void *samples, uint64_t sample, int64_t size, int64_t count, Fault *fault)
@@ -190,11 +196,11 @@ bool device_fill(void *samples, uint64_t sample, int64_t size, int64_t count, Fa
     unsigned low = (unsigned)sample;
     unsigned high = (unsigned)(sample >> 32);
     return driver_enter(fault) &&
-           driver_succeeded(cuMemsetD32Async(first, low, (size_t)(count * size / 4), driver_stream()), filling,
-                            fault) &&
+           driver_succeeded(cuMemsetD32Async(first, low, (size_t)(count * size / 4), driver_stream()),
+                            filling, fault) &&
            (size == 4 || high == low ||
-            driver_succeeded(cuMemsetD2D32Async(first + 4, 8, high, 1, (size_t)count, driver_stream()), filling,
-                             fault));
+            driver_succeeded(cuMemsetD2D32Async(first + 4, 8, high, 1, (size_t)count, driver_stream()),
+                             filling, fault));
 }
 
 static CUmodule module_for(const Bytes *source, Fault *fault)
@@ -214,7 +220,8 @@ static CUmodule module_for(const Bytes *source, Fault *fault)
     return program.module;
 }
 
-bool device_launch(const Kernel *kernel, const char *function, int64_t blocks, const void *parameter, Fault *fault)
+bool device_launch(const Kernel *kernel, const char *function, int64_t blocks, const void *parameter,
+                   Fault *fault)
 {
     static const char launching[] = "start a GPU kernel";
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -222,17 +229,20 @@ bool device_launch(const Kernel *kernel, const char *function, int64_t blocks, c
     CUmodule module = driver_enter(fault) ? module_for(&kernel->source, fault) : NULL;
     CUfunction entry = NULL;
     bool ok = module && driver_succeeded(cuModuleGetFunction(&entry, module, function), launching, fault) &&
-              (!kernel->shared_bytes || driver_succeeded(cuFuncSetAttribute(entry, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
-                                           (int)kernel->shared_bytes),
-                        launching, fault)) &&
+              (!kernel->shared_bytes ||
+               driver_succeeded(cuFuncSetAttribute(entry, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                                   (int)kernel->shared_bytes),
+                                launching, fault)) &&
               driver_succeeded(cuLaunchKernel(entry, (unsigned)blocks, 1, 1, (unsigned)kernel->threads, 1, 1,
-                                       (unsigned)kernel->shared_bytes, driver_stream(), (void **)&parameter, NULL),
-                        launching, fault);
+                                              (unsigned)kernel->shared_bytes, driver_stream(),
+                                              (void **)&parameter, NULL),
+                               launching, fault);
     pthread_mutex_unlock(&lock);
     return ok;
 }
 
 bool device_finish(Fault *fault)
 {
-    return driver_enter(fault) && driver_succeeded(cuStreamSynchronize(driver_stream()), "finish the work on the GPU", fault);
+    return driver_enter(fault) &&
+           driver_succeeded(cuStreamSynchronize(driver_stream()), "finish the work on the GPU", fault);
 }

@@ -28,7 +28,8 @@ bool device_copy(void *to, const void *from, size_t bytes, Fault *fault);
 bool device_fill(void *samples, uint64_t sample, int64_t size, int64_t count, Fault *fault);
 
 /* Compiles the kernel's source if need be, and starts `function` with one parameter. */
-bool device_launch(const Kernel *kernel, const char *function, int64_t blocks, const void *parameter, Fault *fault);
+bool device_launch(const Kernel *kernel, const char *function, int64_t blocks, const void *parameter,
+                   Fault *fault);
 bool device_finish(Fault *fault);
 
 #endif

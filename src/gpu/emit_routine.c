@@ -23,9 +23,16 @@ static void print_types(Bytes *source, const char *prefix, const Instruction *co
 
 static void print_user_runner(Bytes *source, const ph_kernel_definition *definition, int inputs)
 {
+    int widest = 0;
+    bool given = false;
+    for (const ph_kernel_slot *slot = definition->slots; slot < definition->slots + inputs; slot++) {
+        widest = slot->detail > widest ? slot->detail : widest;
+        given = given || slot->detail == SLOT_RADIUS_GIVEN;
+    }
     bytes_print(source,
-                "enum { INPUTS = %d, SLOTS = %d, PER_BAND = %d };\n#include \"gpu/routines/user.cuh\"\n",
-                inputs, definition->slot_count, definition->per_band);
+                "enum { INPUTS = %d, SLOTS = %d, PER_BAND = %d, WIDEST_RADIUS = %d, RADIUS_IS_GIVEN = %d };\n"
+                "#include \"gpu/routines/user.cuh\"\n",
+                inputs, definition->slot_count, definition->per_band, widest, given);
 }
 
 /* Last, and in a namespace, so that the user's names and macros may be ours too. */
@@ -114,9 +121,8 @@ Kernel emit_routine(const Task *task, int phase)
 Kernel emit_algebra(const char *family, ph_type type)
 {
     Kernel kernel = {0};
-    if (getenv("TUNE")) /*TUNE*/
-        bytes_print(&kernel.source, "%s\n", getenv("TUNE")); /*TUNE*/
-    bytes_print(&kernel.source, "#include \"common.cuh\"\nusing Real = %s;\n#include \"gpu/algebra/%s.cuh\"\n",
+    bytes_print(&kernel.source,
+                "#include \"common.cuh\"\nusing Real = %s;\n#include \"gpu/algebra/%s.cuh\"\n",
                 type_name(type), family);
     return kernel;
 }

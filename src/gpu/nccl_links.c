@@ -115,9 +115,9 @@ static LinkState poll_links(Fault *fault)
     if (state != LINKS_IDLE)
         return state;
     CUresult result = cuStreamQuery(stream);
-    return result == CUDA_ERROR_NOT_READY                           ? LINKS_BUSY
+    return result == CUDA_ERROR_NOT_READY                         ? LINKS_BUSY
            : driver_succeeded(result, "finish a transfer", fault) ? LINKS_IDLE
-                                                                    : LINKS_FAILED;
+                                                                  : LINKS_FAILED;
 }
 
 /* Unlike destroying, aborting waits for no other rank. */
@@ -132,4 +132,5 @@ static void close_links(void)
     stream = NULL;
 }
 
-const DeviceLinks nccl_links = {"NCCL", load, make_ticket, join, exchange, combine_all, poll_links, close_links};
+const DeviceLinks nccl_links = {"NCCL",   load,        make_ticket, join,
+                                exchange, combine_all, poll_links,  close_links};

@@ -76,7 +76,8 @@ static Bytes plan_use(const CollectiveUse *use, Node *const *stored, Placement *
     ARRAY(Port) ports = {0};
     int64_t count = use->input_count + use->output_count;
     BufferName *names = NEW(BufferName, count);
-    Heading heading = {.inputs = use->input_count, .takes_device_views = use->takes_device_views, .answer = answer};
+    Heading heading = {
+        .inputs = use->input_count, .takes_device_views = use->takes_device_views, .answer = answer};
     snprintf(heading.name, sizeof heading.name, "%s", use->name);
     bytes_append(&text, &heading, sizeof heading);
     bytes_append(&text, use->parameters, use->parameter_bytes);
@@ -209,7 +210,11 @@ bool collective_step_run(const Step *step, bool ok, Fault *fault)
                         .threads = runtime.settings.threads,
                         .memory = runtime.settings.memory,
                         .simd_level = cpu_simd_level(runtime.settings.simd),
-                        .device = device, .device_room = store_device_room(), .on_device = on_device, .read = read_rows, .write = write_rows},
+                        .device = device,
+                        .device_room = store_device_room(),
+                        .on_device = on_device,
+                        .read = read_rows,
+                        .write = write_rows},
                        step};
     ok = comm_agree(ok, fault) && function;
     if (ok) {

@@ -59,7 +59,8 @@ static bool goes_by_links(const Step *step, bool suits_this_rank)
 /* Large transfers pass through the buffer's copy on the host, which may spill. */
 static bool is_staged(const Step *step, const TransferShare *share)
 {
-    return store_only_on_device(step->buffers->id) && !(step->transfer == TRANSFER_GATHER && comm_rank() == 0) &&
+    return store_only_on_device(step->buffers->id) &&
+           !(step->transfer == TRANSFER_GATHER && comm_rank() == 0) &&
            shape_bytes_in_rows(step->buffers->shape, share->rows_in + share->rows_out) <=
                min64(MOST_STAGED_BYTES, max64(lanes_budget(), LANES_SLACK));
 }
@@ -178,7 +179,8 @@ TransferOutcome transfer_combine(const Step *step, bool ok, Fault *fault)
     if (ok) {
         double start = clock_seconds();
         if (direct)
-            device_links_wait(device_links()->combine(view.data, count, shape.type, step->combine, fault), fault);
+            device_links_wait(device_links()->combine(view.data, count, shape.type, step->combine, fault),
+                              fault);
         else
             comm_combine(view.data, count, shape.type, step->combine, room);
         trace_span(start, name_of(step), "#%" PRId64 "%s%s", step->buffers->id, direct ? ", by " : "",
@@ -210,7 +212,8 @@ static int64_t bytes_between_clusters(const Step *step)
 void transfer_explain(Bytes *text, const Step *step)
 {
     bytes_print(text, "  %s #%" PRId64 ": %" PRId64 " bytes by %s", name_of(step), step->buffers->id,
-                step_bytes_moved(step), device_links() && !is_meant_for_links(step) ? "MPI" : transfer_transport());
+                step_bytes_moved(step),
+                device_links() && !is_meant_for_links(step) ? "MPI" : transfer_transport());
     if (topology_cluster_count() > 1)
         bytes_print(text, ", %" PRId64 " of them between clusters", bytes_between_clusters(step));
     bytes_print(text, "\n");

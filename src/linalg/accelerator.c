@@ -15,7 +15,8 @@ void accelerator_open(Accelerator *accelerator)
 
 void *accelerator_allocate(Accelerator *accelerator, int64_t bytes)
 {
-    void *block = accelerator->failed ? NULL : accelerator->device->allocate((size_t)bytes, &accelerator->fault);
+    void *block =
+        accelerator->failed ? NULL : accelerator->device->allocate((size_t)bytes, &accelerator->fault);
     accelerator->failed = !block;
     return block;
 }

@@ -24,13 +24,15 @@ static Layout layout_of(const Backend *device, int64_t columns)
     at.products = at.entries + ENTRY * columns;
     at.partials = round_up(at.products + (DEEPEST + 1) * divide_up(columns, REFLECT_RUN), LINE);
     at.end = at.partials + device->algebra->multiprocessors *
-                               (teams * DEEPEST + max64(columns, min64(teams * columns, REFLECT_THREADS * REFLECT_ENTRIES)));
+                               (teams * DEEPEST +
+                                max64(columns, min64(teams * columns, REFLECT_THREADS * REFLECT_ENTRIES)));
     return at;
 }
 
 int64_t mirror_bytes(const Backend *device, int64_t rows, int64_t columns)
 {
-    return NUMBER * (rows * (columns + 2 * LINE + min64(2 * columns, DEEPEST)) + layout_of(device, columns).end);
+    return NUMBER *
+           (rows * (columns + 2 * LINE + min64(2 * columns, DEEPEST)) + layout_of(device, columns).end);
 }
 
 static int64_t bytes_of(const Sheet *sheet)
@@ -91,7 +93,8 @@ static ReflectStep step_at(const Mirror *mirror, int64_t k)
     while (team < REFLECT_THREADS && team * REFLECT_ENTRIES < width)
         team *= 2;
     int64_t in_a_block = REFLECT_THREADS / team;
-    int64_t blocks = min64(mirror->accelerator->device->algebra->multiprocessors, divide_up(count, in_a_block));
+    int64_t blocks =
+        min64(mirror->accelerator->device->algebra->multiprocessors, divide_up(count, in_a_block));
     return (ReflectStep){.rows = sheet_at(sheet, k, start),
                          .l = sheet_at(&mirror->l, k, 0),
                          .count = (int)count,
@@ -118,8 +121,8 @@ static ReflectStep step_at(const Mirror *mirror, int64_t k)
 
 static void launch(const Mirror *mirror, const char *function, int64_t blocks, const ReflectStep *step)
 {
-    accelerator_launch(mirror->accelerator, &(AlgebraKernel){"reflect", function, PH_F64, blocks, REFLECT_THREADS},
-                       step);
+    accelerator_launch(mirror->accelerator,
+                       &(AlgebraKernel){"reflect", function, PH_F64, blocks, REFLECT_THREADS}, step);
 }
 
 static const char *pass_for(const ReflectStep *step)
@@ -140,7 +143,8 @@ static void copy_news(const Mirror *mirror, int64_t k, bool to_device)
         double *there =
             part ? mirror->r + (stepper->depth + part) * stepper->pitch + k + 1 : (double *)mirror->news;
         int64_t count = part ? width : NEWS;
-        accelerator_copy(mirror->accelerator, to_device ? there : here, to_device ? here : there, NUMBER * count);
+        accelerator_copy(mirror->accelerator, to_device ? there : here, to_device ? here : there,
+                         NUMBER * count);
         here += count;
     }
 }
@@ -160,7 +164,8 @@ void mirror_step(const Mirror *mirror, int64_t k)
         stepper->times.passes += clock_seconds() - began;
         crew_sum_at(ranks, owner, stepper->sums, sums, stepper->room);
         began = clock_seconds();
-        accelerator_copy(mirror->accelerator, mirror->sums, stepper->sums, step.has_pivot ? NUMBER * sums : 0);
+        accelerator_copy(mirror->accelerator, mirror->sums, stepper->sums,
+                         step.has_pivot ? NUMBER * sums : 0);
     }
     if (comm_rank() == owner) {
         launch(mirror, "reflect_pivot", step.runs, &step);
@@ -171,7 +176,8 @@ void mirror_step(const Mirror *mirror, int64_t k)
             copy_news(mirror, k, false);
             stepper->times.finishing += clock_seconds() - began;
         }
-        crew_broadcast(ranks, owner, (double *)stepper->news, NEWS + 2 * (stepper->sheet.columns.end - k - 1));
+        crew_broadcast(ranks, owner, (double *)stepper->news,
+                       NEWS + 2 * (stepper->sheet.columns.end - k - 1));
         if (comm_rank() != owner)
             copy_news(mirror, k, true);
         stepper->job->entries[k] = stepper->news->entry;

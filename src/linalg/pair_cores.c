@@ -47,11 +47,12 @@ static bool open_worker(void **self, const CollectiveCall *call, int64_t block_r
     const PairRequest *request = call->parameters;
     Shape shape = call->inputs[A].shape;
     Worker *worker = *self = NEW(Worker, 1);
-    *worker = (Worker){.call = call,
-                       .tiler = {.loops = loops_for(shape.type, call->simd_level),
-                                 .threads = call->threads,
-                                 .strassen = request->strassen},
-                       .pairs = {.measure = request->measure, .gamma = request->gamma, .result = call->outputs}};
+    *worker =
+        (Worker){.call = call,
+                 .tiler = {.loops = loops_for(shape.type, call->simd_level),
+                           .threads = call->threads,
+                           .strassen = request->strassen},
+                 .pairs = {.measure = request->measure, .gamma = request->gamma, .result = call->outputs}};
     int64_t memory = crew_least(call->memory);
     int64_t row_bytes = shape_pitch(shape) + (int64_t)sizeof(Nearest);
     block_rows[A] = pair_block_rows(&call->inputs[A], min64(memory / 8, LARGEST_A_BLOCK) / row_bytes);
@@ -125,7 +126,8 @@ static bool measure(void *self, const Range *next, Fault *fault)
 {
     Worker *worker = self;
     View *b = &worker->pairs.b.view;
-    View coming = view_packed(worker->b_blocks[b->data != worker->b_blocks[1]], b->shape, next ? *next : b->rows);
+    View coming =
+        view_packed(worker->b_blocks[b->data != worker->b_blocks[1]], b->shape, next ? *next : b->rows);
     Message shift[2];
     pair_shift(b, &coming, shift);
     tiler_find_norms(&worker->tiler, &worker->pairs.b, worker->centre);

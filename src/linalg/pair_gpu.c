@@ -39,7 +39,8 @@ static void cut_blocks(const Worker *worker, int64_t block_rows[2])
     int64_t quarter = max64(worker->accelerator.room, LEAST_MEMORY) / 4;
     int64_t pitch = shape_pitch(shape);
     int64_t pairs = min64(quarter, MOST_PLANE_BYTES) / device_pairs_bytes_a_pair(shape.type);
-    int64_t b_rows = min64(quarter / (3 * pitch + device_pairs_bytes_a_row(shape)), (int64_t)sqrt((double)pairs));
+    int64_t b_rows =
+        min64(quarter / (3 * pitch + device_pairs_bytes_a_row(shape)), (int64_t)sqrt((double)pairs));
     if (comm_size() > 1)
         b_rows = min64(b_rows, MOST_STAGED_BYTES / 2 / pitch);
     block_rows[B] = pair_block_rows(whole_of(worker, B), min64(b_rows, MOST_B_ROWS));
@@ -68,8 +69,8 @@ static bool open_worker(void **self, const CollectiveCall *call, int64_t block_r
     cut_blocks(worker, block_rows);
     for (int buffer = A; buffer <= RESULT; buffer++)
         if (!call->on_device[buffer])
-            worker->blocks[buffer] =
-                take_memory(worker, shape_bytes_in_rows(whole_of(worker, buffer)->shape, block_rows[buffer == B]));
+            worker->blocks[buffer] = take_memory(
+                worker, shape_bytes_in_rows(whole_of(worker, buffer)->shape, block_rows[buffer == B]));
     for (int64_t i = 0; i < min64(comm_size() - 1, 2); i++)
         worker->b_blocks[i] = take_memory(worker, shape_bytes_in_rows(shape, block_rows[B]));
     PairWork work = {.centre = take_memory(worker, shape_pitch(shape)),
@@ -98,7 +99,8 @@ static void close_worker(void *self)
 static View own_block(const Worker *worker, int buffer, Range rows)
 {
     const View *whole = whole_of(worker, buffer);
-    return view_packed(worker->call->on_device[buffer] ? view_row(whole, 0, rows.begin) : worker->blocks[buffer],
+    return view_packed(worker->call->on_device[buffer] ? view_row(whole, 0, rows.begin)
+                                                       : worker->blocks[buffer],
                        whole->shape, rows);
 }
 
@@ -146,7 +148,8 @@ static bool load(void *self, int input, Range rows, bool checks, Fault *fault)
         worker->b_is_surveyed = true;
     }
     device_pairs_survey(&worker->pairs, side);
-    return accelerator_succeeded(&worker->accelerator, fault) && (!checks || check_finite(worker, input, fault));
+    return accelerator_succeeded(&worker->accelerator, fault) &&
+           (!checks || check_finite(worker, input, fault));
 }
 
 /* A failure that comes after the ranks have agreed waits in the accelerator until the next call. */
@@ -155,7 +158,8 @@ static bool measure(void *self, const Range *next, Fault *fault)
     Worker *worker = self;
     Accelerator *accelerator = &worker->accelerator;
     const View b = worker->views[B];
-    View coming = view_packed(worker->b_blocks[b.data == worker->b_blocks[0]], b.shape, next ? *next : b.rows);
+    View coming =
+        view_packed(worker->b_blocks[b.data == worker->b_blocks[0]], b.shape, next ? *next : b.rows);
     Message shift[2];
     pair_shift(&b, &coming, shift);
     DeviceExchange exchange = {
@@ -163,7 +167,8 @@ static bool measure(void *self, const Range *next, Fault *fault)
     if (!worker->b_is_surveyed)
         device_pairs_survey(&worker->pairs, &worker->pairs.work.b);
     if (next &&
-        !comm_agree(accelerator_succeeded(accelerator, fault) && device_exchange_prepare(&exchange, fault), fault)) {
+        !comm_agree(accelerator_succeeded(accelerator, fault) && device_exchange_prepare(&exchange, fault),
+                    fault)) {
         device_exchange_cancel(&exchange);
         return false;
     }
@@ -172,7 +177,8 @@ static bool measure(void *self, const Range *next, Fault *fault)
     device_pairs_measure(&worker->pairs);
     if (next) {
         Fault later;
-        accelerator->failed |= !device_exchange_end(&exchange, accelerator->failed ? &later : &accelerator->fault);
+        accelerator->failed |=
+            !device_exchange_end(&exchange, accelerator->failed ? &later : &accelerator->fault);
         take_block(worker, B, coming);
         worker->b_is_surveyed = false;
     }
@@ -184,7 +190,8 @@ static bool measure(void *self, const Range *next, Fault *fault)
 static bool deliver(void *self, Fault *fault)
 {
     const Worker *worker = self;
-    return worker->call->on_device[RESULT] || worker->call->write(worker->call, 0, &worker->views[RESULT], fault);
+    return worker->call->on_device[RESULT] ||
+           worker->call->write(worker->call, 0, &worker->views[RESULT], fault);
 }
 
 const PairWorker pair_worker_on_gpu = {open_worker, close_worker, load, measure, deliver};

@@ -15,7 +15,8 @@ enum {
     STRASSEN_ROWS = 4096
 };
 
-/* The products of low digits are left out. At this peak they come to 24 epsilons of |a| |b| at the very worst.
+/* The products of low digits are left out. At this peak they come to 24 epsilons of |a| |b| at the very
+ * worst.
  */
 static const double HIGHEST_PEAK = 1024;
 
@@ -33,9 +34,9 @@ static void launch(const DevicePairs *pairs, const char *function, int64_t warps
 {
     PairWork work = pairs->work;
     work.side = *side;
-    accelerator_launch(pairs->accelerator,
-                       &(AlgebraKernel){"pairs", function, pairs->type, divide_up(warps, PAIR_WARPS), PAIR_THREADS},
-                       &work);
+    accelerator_launch(
+        pairs->accelerator,
+        &(AlgebraKernel){"pairs", function, pairs->type, divide_up(warps, PAIR_WARPS), PAIR_THREADS}, &work);
 }
 
 void device_pairs_find_centre(const DevicePairs *pairs)
@@ -68,74 +69,56 @@ static PairMethod choose_method(const DevicePairs *pairs)
 {
     const PairWork *work = &pairs->work;
     bool alike = are_alike(&pairs->surveys[0], pairs->type) && are_alike(&pairs->surveys[1], pairs->type);
-    if (getenv("METHOD")) /*TUNE*/
-        return (PairMethod)atoi(getenv("METHOD")); /*TUNE*/
     if (alike && pairs->strassen == PH_STRASSEN_ON)
         return BY_STRASSEN;
     if (pairs->type == PH_F32 && pairs->accelerator->device->algebra->has_integer_tensor_cores &&
-        work->length >= SHORTEST_FOR_DIGITS && work->length <= LONGEST_FOR_DIGITS &&
-        !has_peaks(pairs))
+        work->length >= SHORTEST_FOR_DIGITS && work->length <= LONGEST_FOR_DIGITS && !has_peaks(pairs))
         return BY_DIGITS;
     bool wins = work->length >= STRASSEN_LENGTH && min64(work->a.rows, work->b.rows) >= STRASSEN_ROWS;
     return alike && wins && pairs->strassen == PH_STRASSEN_AUTO ? BY_STRASSEN : BY_ONE_PRODUCT;
 }
 
-static void multiply_digits(const DevicePairs *pairs, Product product)
+static const void *sample_at(const void *samples, ph_type type, int64_t index)
+{
+    return (const char *)samples + index * type_size(type);
+}
+
+static void multiply_digits(const DevicePairs *pairs, int64_t plane)
 {
     const PairWork *work = &pairs->work;
-    const int64_t k = product.k;
-    product.type = PH_I8;
-    product.a.pitch = product.b.pitch = DIGITS * k;
-    for (int64_t plane = 0; plane < DIGITS && !pairs->accelerator->failed; plane++) {
-        product.k = (plane + 1) * k;
-        product.b.data = (const char *)work->b.operands + (DIGITS - 1 - plane) * k;
-        product.c.data = (const int32_t *)work->planes + plane * product.c.stride;
-        accelerator_multiply(pairs->accelerator, &product);
-    }
+    const int64_t m = work->a.plane_rows, n = work->b.plane_rows, k = work->plane_length;
+    accelerator_multiply(
+        pairs->accelerator,
+        &(Product){.type = PH_I8,
+                   .m = m,
+                   .n = n,
+                   .k = (plane + 1) * k,
+                   .alpha = 1,
+                   .a = {work->a.operands, DIGITS * k, false},
+                   .b = {sample_at(work->b.operands, PH_I8, (DIGITS - 1 - plane) * k), DIGITS * k, true},
+                   .c = {sample_at(work->planes, PH_I32, plane * m * n), n, false}});
 }
 
 /* cuBLAS adds in one long chain, which loses most after a large term. In f64 that seldom matters, and shorter
  * products would cost time. */
-static void multiply_reals(const DevicePairs *pairs, Product product)
-{
-    const int64_t length = product.k;
-    const int64_t run = pairs->type == PH_F32 || has_peaks(pairs) ? LONGEST_CHAIN : length;
-    for (int64_t first = 0; first < length && !pairs->accelerator->failed; first += run) {
-        product.k = min64(run, length - first);
-        product.beta = first > 0;
-        product.a.data = (const char *)pairs->work.a.operands + first * type_size(pairs->type);
-        product.b.data = (const char *)pairs->work.b.operands + first * type_size(pairs->type);
-        accelerator_multiply(pairs->accelerator, &product);
-    }
-}
-
-static void multiply(const DevicePairs *pairs)
+static void multiply_reals(const DevicePairs *pairs, int64_t plane)
 {
     const PairWork *work = &pairs->work;
+    const ph_type type = pairs->type;
     const int64_t m = work->a.plane_rows, n = work->b.plane_rows, k = work->plane_length;
-    Product product = {.type = pairs->type,
+    const int64_t run = type == PH_F32 || has_peaks(pairs) ? LONGEST_CHAIN : k;
+    for (int64_t first = 0; first < k; first += run)
+        accelerator_multiply(
+            pairs->accelerator,
+            &(Product){.type = type,
                        .m = m,
                        .n = n,
-                       .k = k,
+                       .k = min64(run, k - first),
                        .alpha = 1,
-                       .a = {work->a.operands, k, false, m * k},
-                       .b = {work->b.operands, k, true, n * k},
-                       .c = {work->planes, n, false, m * n},
-                       .batch = work->method == BY_STRASSEN ? STRASSEN_PLANES : 1};
-    if (work->method == BY_STRASSEN && getenv("UNBATCHED")) { /*TUNE*/
-        product.batch = 1; /*TUNE*/
-        for (int i = 0; i < 7; i++) { /*TUNE*/
-            accelerator_multiply(pairs->accelerator, &product); /*TUNE*/
-            product.a.data = (const char *)product.a.data + m * k * type_size(pairs->type); /*TUNE*/
-            product.b.data = (const char *)product.b.data + n * k * type_size(pairs->type); /*TUNE*/
-            product.c.data = (const char *)product.c.data + m * n * type_size(pairs->type); /*TUNE*/
-        } /*TUNE*/
-        return; /*TUNE*/
-    } /*TUNE*/
-    if (work->method == BY_DIGITS)
-        multiply_digits(pairs, product);
-    else
-        multiply_reals(pairs, product);
+                       .beta = first > 0,
+                       .a = {sample_at(work->a.operands, type, plane * m * k + first), k, false},
+                       .b = {sample_at(work->b.operands, type, plane * n * k + first), k, true},
+                       .c = {sample_at(work->planes, type, plane * m * n), n, false}});
 }
 
 void device_pairs_measure(DevicePairs *pairs)
@@ -153,17 +136,21 @@ void device_pairs_measure(DevicePairs *pairs)
     for (int is_b = 0; is_b < 2; is_b++) {
         PairSide *side = is_b ? &work->b : &work->a;
         side->plane_rows = (int)round_up(divide_up(side->rows, parts), ROW_STEP);
-        side->operands = accelerator_allocate(pairs->accelerator, planes * side->plane_rows * work->plane_length *
-                                                                      (work->method == BY_DIGITS ? 1 : size));
+        side->operands =
+            accelerator_allocate(pairs->accelerator, planes * side->plane_rows * work->plane_length *
+                                                         (work->method == BY_DIGITS ? 1 : size));
         launch(pairs, "lay_out", side->plane_rows, side);
     }
-    void *products = accelerator_allocate(pairs->accelerator, planes * work->a.plane_rows * work->b.plane_rows * size);
+    void *products =
+        accelerator_allocate(pairs->accelerator, planes * work->a.plane_rows * work->b.plane_rows * size);
     work->planes = products;
-    multiply(pairs);
+    for (int64_t plane = 0; products && plane < planes; plane++)
+        (work->method == BY_DIGITS ? multiply_digits : multiply_reals)(pairs, plane);
     if (work->measure == PAIR_NEAREST)
         launch(pairs, "choose_nearest", work->a.rows, &work->a);
     else
-        launch(pairs, finishers[work->method], work->a.plane_rows * divide_up(work->b.plane_rows, PAIR_RUN), &work->a);
+        launch(pairs, finishers[work->method], work->a.plane_rows * divide_up(work->b.plane_rows, PAIR_RUN),
+               &work->a);
     work->is_first = false;
     accelerator_release(pairs->accelerator, products);
     accelerator_release(pairs->accelerator, work->a.operands);

@@ -21,7 +21,8 @@ const char *pair_input_name(PairMeasure measure, int64_t input)
     return names[measure == PAIR_NEAREST][input];
 }
 
-bool pair_refuse(const CollectiveCall *call, int input, int64_t row, int64_t column, bool is_nan, Fault *fault)
+bool pair_refuse(const CollectiveCall *call, int input, int64_t row, int64_t column, bool is_nan,
+                 Fault *fault)
 {
     return FAIL(fault, "%s has %s at row %" PRId64 ", column %" PRId64 " (from 0)",
                 pair_input_name(((const PairRequest *)call->parameters)->measure, input),

@@ -34,6 +34,7 @@ int64_t pair_block_rows(const View *input, int64_t most);
 void pair_shift(const View *leaving, const View *coming, Message messages[2]);
 
 /* Always false. */
-bool pair_refuse(const CollectiveCall *call, int input, int64_t row, int64_t column, bool is_nan, Fault *fault);
+bool pair_refuse(const CollectiveCall *call, int input, int64_t row, int64_t column, bool is_nan,
+                 Fault *fault);
 
 #endif

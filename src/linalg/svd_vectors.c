@@ -20,7 +20,7 @@ typedef struct {
     const Bidiagonal *reduced;
     const Sheet *vectors;
     bool by_q;
-    int64_t pitch; /* of w and t: the most reflections in a block */
+    int64_t pitch;            /* of w and t: the most reflections in a block */
     Accelerator *accelerator; /* NULL if the cores multiply */
     Places here, there;       /* in host memory, and where the products are made */
 } Block;
@@ -98,13 +98,22 @@ static void apply(const Block *block, Range steps)
     int64_t shared = count * (count + (comm_size() > 1 ? width : 0)); /* W'W, and then W' times the vectors */
     Factor w = factor(there->w, block->pitch);
     Factor w_transposed = {.data = there->w, .pitch = block->pitch, .transposed = true};
-    Factor target = factor(there->vectors + (sheet_at(vectors, steps.begin, 0) - vectors->data), vectors->pitch);
+    Factor target =
+        factor(there->vectors + (sheet_at(vectors, steps.begin, 0) - vectors->data), vectors->pitch);
     Factor sums = factor(there->sums + count * count, width);
     Factor room = factor(there->room, width);
     (block->by_q ? fetch_left : fetch_right)(block, steps);
     copy(block, there->w, here->w, rows * block->pitch);
-    multiply(block, (Product){.m = count, .n = count, .k = rows, .alpha = 1, .a = w_transposed, .b = w, .c = factor(there->sums, count)});
-    multiply(block, (Product){.m = count, .n = width, .k = rows, .alpha = 1, .a = w_transposed, .b = target, .c = sums});
+    multiply(block, (Product){.m = count,
+                              .n = count,
+                              .k = rows,
+                              .alpha = 1,
+                              .a = w_transposed,
+                              .b = w,
+                              .c = factor(there->sums, count)});
+    multiply(
+        block,
+        (Product){.m = count, .n = width, .k = rows, .alpha = 1, .a = w_transposed, .b = target, .c = sums});
     copy(block, here->sums, there->sums, shared);
     if (!rows)
         memset(here->sums, 0, (size_t)shared * sizeof *here->sums);
@@ -112,8 +121,16 @@ static void apply(const Block *block, Range steps)
     form_t(block, steps, here->sums);
     copy(block, there->sums, here->sums, shared);
     copy(block, there->t, here->t, count * block->pitch);
-    multiply(block, (Product){.m = count, .n = width, .k = count, .alpha = 1, .a = factor(there->t, block->pitch), .b = sums, .c = room});
-    multiply(block, (Product){.m = rows, .n = width, .k = count, .alpha = -1, .beta = 1, .a = w, .b = room, .c = target});
+    multiply(block, (Product){.m = count,
+                              .n = width,
+                              .k = count,
+                              .alpha = 1,
+                              .a = factor(there->t, block->pitch),
+                              .b = sums,
+                              .c = room});
+    multiply(
+        block,
+        (Product){.m = rows, .n = width, .k = count, .alpha = -1, .beta = 1, .a = w, .b = room, .c = target});
 }
 
 static Places places_in(double *memory, int64_t pitch, int64_t sums, double *vectors)
@@ -133,13 +150,20 @@ bool svd_reflect_back(const Bidiagonal *reduced, bool by_q, const Sheet *vectors
     int64_t sums = pitch * (vectors->columns.end + pitch);
     int64_t numbers = 2 * sums + (pitch + rows) * pitch;
     int64_t bytes = (numbers + rows * vectors->pitch) * (int64_t)sizeof(double);
-    Accelerator *accelerator = reduced->accelerator && bytes <= reduced->accelerator->room ? reduced->accelerator : NULL;
+    Accelerator *accelerator =
+        reduced->accelerator && bytes <= reduced->accelerator->room ? reduced->accelerator : NULL;
     double *memory = numbers_new(numbers, fault);
     double *on_device = accelerator ? accelerator_allocate(accelerator, bytes) : NULL;
-    bool ok = comm_agree(memory && (!accelerator || accelerator_succeeded(accelerator, fault)), fault) && memory;
+    bool ok =
+        comm_agree(memory && (!accelerator || accelerator_succeeded(accelerator, fault)), fault) && memory;
     if (ok) {
         Places here = places_in(memory, pitch, sums, vectors->data);
-        Block block = {reduced, vectors, by_q, pitch, accelerator, here,
+        Block block = {reduced,
+                       vectors,
+                       by_q,
+                       pitch,
+                       accelerator,
+                       here,
                        on_device ? places_in(on_device, pitch, sums, on_device + numbers) : here};
         progress_begin_part(0.2, (double)divide_up(n, BLOCK));
         copy(&block, block.there.vectors, vectors->data, rows * vectors->pitch);

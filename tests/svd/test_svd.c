@@ -170,8 +170,8 @@ START_TEST(rows_may_be_longer_than_a_gpu_holds_in_registers)
     for (int64_t y = 0; y < SIDE; y++)
         for (int64_t x = 0; x < SIDE; x++) {
             double row_times_signs = (y % 3 ? 1 : -1) * expected.values[y] - 2 * signed_sum / SIDE;
-            *grid_at(matrix, x, y, 0) = ((x == y) - 2.0 / SIDE) * expected.values[x] -
-                                        2 * row_times_signs * (x % 3 ? 1 : -1) / SIDE;
+            *grid_at(matrix, x, y, 0) =
+                ((x == y) - 2.0 / SIDE) * expected.values[x] - 2 * row_times_signs * (x % 3 ? 1 : -1) / SIDE;
         }
     ph_image image = ph_from_memory(matrix.values, SIDE, SIDE, 1, PH_F64);
     assert_close(grid_of(ph_singular_values(image)), expected, 1e-12 * SIDE, 0, "long rows");

@@ -71,6 +71,11 @@ static void pick(const uint64_t *words, Leaders *leaders)
     memcpy(&leaders->bound, &highest, sizeof highest);
 }
 
+bool sweeps_are_cheap(void)
+{
+    return strcmp(ph_device(), "gpu") == 0;
+}
+
 bool find_leaders(Analysis *analysis, ph_image scores, double floor, Leaders *leaders)
 {
     /* The rounds skip all but a few times as many pixels as are wanted. */
@@ -79,7 +84,8 @@ bool find_leaders(Analysis *analysis, ph_image scores, double floor, Leaders *le
     uint64_t *words = calloc((size_t)ROUNDS * CELLS, sizeof *words);
     ph_scope scope = ph_scope_begin();
     bool ok = REQUIRE(analysis, words, "out of memory") &&
-              analysis_try(analysis, (floor > 0 || estimate_quantile(analysis, scores, share, &threshold)) &&
+              analysis_try(analysis, (floor > 0 || sweeps_are_cheap() ||
+                                      estimate_quantile(analysis, scores, share, &threshold)) &&
                                          run_rounds(scores, threshold, words));
     ph_scope_end(scope);
     if (ok) {

@@ -12,6 +12,9 @@ typedef struct {
     double bound;                 /* at least the score of every other pixel */
 } Leaders;
 
+/* As on a GPU, where skipping pixels saves less than it takes to work out which. */
+bool sweeps_are_cheap(void);
+
 /* Only scores above `floor`, which is at least 0, count. It may miss some, and the bound allows for those. */
 bool find_leaders(Analysis *analysis, ph_image scores, double floor, Leaders *leaders);
 

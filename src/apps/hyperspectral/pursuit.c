@@ -11,7 +11,8 @@
 
 #include <string.h>
 
-enum { STEPS_A_PASS = 3 /* each takes an f64 band */ };
+/* Each takes an f64 band. */
+enum { STEPS_A_PASS = 3, STEPS_A_CHEAP_PASS = 6 };
 
 typedef struct {
     ph_image image;
@@ -128,7 +129,7 @@ static bool advance(Pursuit *pursuit, Scores *scores)
 {
     bool few = scores == &pursuit->latest;
     const double *rows = pursuit->basis + scores->steps * pursuit->analysis->bands;
-    int64_t most = few ? FEW_STEPS : STEPS_A_PASS;
+    int64_t most = few ? FEW_STEPS : sweeps_are_cheap() ? STEPS_A_CHEAP_PASS : STEPS_A_PASS;
     int64_t count = pursuit->taken - scores->steps < most ? pursuit->taken - scores->steps : most;
     ph_scope scope = ph_scope_begin();
     ph_assign(&scores->image, (few ? lower_few : lower_all)(pursuit, scores->image, rows, count));
@@ -154,7 +155,8 @@ static bool update_scores(Pursuit *pursuit)
         }
         ph_assign(&pursuit->latest.image, pursuit->whole.image); /* to free its own pixels first */
         ok = advance(pursuit, &pursuit->whole) &&
-             estimate_quantile(pursuit->analysis, pursuit->whole.image, 1.0 / 64, &pursuit->cutoff);
+             (sweeps_are_cheap() ||
+              estimate_quantile(pursuit->analysis, pursuit->whole.image, 1.0 / 64, &pursuit->cutoff));
         ph_assign(&pursuit->latest.image, pursuit->whole.image);
         pursuit->latest.steps = pursuit->whole.steps;
     }

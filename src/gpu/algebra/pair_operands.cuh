@@ -79,12 +79,15 @@ KERNEL(survey)
     ((Real *)side.scales)[y] = Real(scale);
     raise(&side.survey->least_norm, ~u64(__double_as_longlong(norm)));
     raise(&side.survey->most_norm, __double_as_longlong(norm));
-    raise(&side.survey->peak, __double_as_longlong(tame ? work.length * scale * scale / norm : largest ? 1e300 : 0));
+    raise(&side.survey->peak, __double_as_longlong(tame      ? work.length * scale * scale / norm
+                                                   : largest ? 1e300
+                                                             : 0));
 }
 
 INLINE Real moved_entry(const PairWork &work, i64 y, int k)
 {
-    return y < work.side.rows && k < work.length ? row_of(work.side, y)[k] - ((const Real *)work.centre)[k] : 0;
+    return y < work.side.rows && k < work.length ? row_of(work.side, y)[k] - ((const Real *)work.centre)[k]
+                                                 : 0;
 }
 
 INLINE void lay_out_digits(const PairWork &work, i64 y)

@@ -37,15 +37,17 @@ __device__ __noinline__ double direct_distance(Pair pair)
     if (sizeof(Real) == 4 || (quick > TINY && isfinite(quick)))
         return sqrt(quick);
     const int shift = pair.exponent([](double a, double b) { return a - b; });
-    return ldexp(sqrt(pair.sum([&](double a, double b) { return ldexp(a - b, -shift) * ldexp(a - b, -shift); })),
-                 shift);
+    return ldexp(
+        sqrt(pair.sum([&](double a, double b) { return ldexp(a - b, -shift) * ldexp(a - b, -shift); })),
+        shift);
 }
 
 __device__ __noinline__ double direct_product(Pair pair)
 {
     const int of_a = pair.exponent([](double a, double) { return a; });
     const int of_b = pair.exponent([](double, double b) { return b; });
-    return ldexp(pair.sum([&](double a, double b) { return ldexp(a, -of_a) * ldexp(b, -of_b); }), of_a + of_b);
+    return ldexp(pair.sum([&](double a, double b) { return ldexp(a, -of_a) * ldexp(b, -of_b); }),
+                 of_a + of_b);
 }
 
 INLINE Pair pair_at(const PairWork &work, i64 y, int x)
@@ -55,7 +57,9 @@ INLINE Pair pair_at(const PairWork &work, i64 y, int x)
 
 template <class T> INLINE T in_plane(const PairWork &work, int plane, i64 y, int x)
 {
-    return x < work.b.plane_rows ? __ldcs((const T *)work.planes + (i64(plane) * work.a.plane_rows + y) * work.b.plane_rows + x) : T(0);
+    return x < work.b.plane_rows
+               ? __ldcs((const T *)work.planes + (i64(plane) * work.a.plane_rows + y) * work.b.plane_rows + x)
+               : T(0);
 }
 
 // Not for Strassen's planes.
@@ -68,7 +72,8 @@ template <int METHOD> INLINE Real product_at(const PairWork &work, i64 y, int x)
     for (int plane = DIGITS - 1; plane >= 0; plane--)
         sum = fma(sum, Real(1) / 256, Real(in_plane<int>(work, plane, y, x)));
     constexpr Real unit = Real(1) / (1 << 2 * (DIGIT_BITS - 8 * (DIGITS - 1)));
-    return sum * (unit * ((const Real *)work.a.scales)[y] * ((const Real *)work.b.scales)[min(x, work.b.rows - 1)]);
+    return sum *
+           (unit * ((const Real *)work.a.scales)[y] * ((const Real *)work.b.scales)[min(x, work.b.rows - 1)]);
 }
 
 INLINE Real both_norms(const PairWork &work, i64 y, int x)
@@ -101,7 +106,8 @@ INLINE void compute_again(const PairWork &work, i64 y, int x, bool wanted)
         const Pair pair = pair_at(work, y, x - threadIdx.x % 32 + lane);
         const double direct = work.measure == PAIR_PRODUCT ? direct_product(pair) : direct_distance(pair);
         if (lane == threadIdx.x % 32)
-            result_at(work, y, x) = work.measure == PAIR_RBF ? exp(Real(-work.gamma * direct * direct)) : Real(direct);
+            result_at(work, y, x) =
+                work.measure == PAIR_RBF ? exp(Real(-work.gamma * direct * direct)) : Real(direct);
     }
 }
 
@@ -123,7 +129,8 @@ template <int METHOD> INLINE void finish_run(const PairWork &work)
             UNROLL
             for (int plane = 0; plane < STRASSEN_PLANES; plane++)
                 m[plane] = in_plane<Real>(work, plane, y, x + 32 * i);
-            const Real products[] = {m[0] + m[3] - m[4] + m[6], m[2] + m[4], m[1] + m[3], m[0] - m[1] + m[2] + m[5]};
+            const Real products[] = {m[0] + m[3] - m[4] + m[6], m[2] + m[4], m[1] + m[3],
+                                     m[0] - m[1] + m[2] + m[5]};
             UNROLL
             for (int k = 0; k < QUARTERS; k++)
                 unsound |= deliver(work, row(k), column(k) + 32 * i, products[k]) << (QUARTERS * i + k);

@@ -5,24 +5,8 @@
 
 enum { THREADS = REFLECT_THREADS, WARPS = THREADS / 32, N = REFLECT_ENTRIES };
 
-#define KERNEL(name) extern "C" __global__ void __launch_bounds__(THREADS) name(const __grid_constant__ ReflectStep step)
-#ifndef PREFETCH
-#define PREFETCH 2
-#endif
-
-INLINE void prefetch(const double *row, int width, int member, int team)
-{
-#if PREFETCH == 1 || PREFETCH == 2 || PREFETCH == 4
-    constexpr int apart = PREFETCH == 1 ? 16 : PREFETCH == 2 ? 4 : 8;
-    UNROLL
-    for (int i = 0; i < N / apart; i++)
-        if ((i * team + member) * apart < width)
-            asm volatile("prefetch.global.L2 [%0];" ::"l"(row + (i * team + member) * apart));
-#elif PREFETCH == 3
-    if (member == 0 && width > 1)
-        asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(u64(row) & ~15ULL), "r"(min(width, N * team) / 2 * 16));
-#endif
-}
+#define KERNEL(name) \
+    extern "C" __global__ void __launch_bounds__(THREADS) name(const __grid_constant__ ReflectStep step)
 
 // The row that a team takes in a round, or -1. The last rows of one step are still in cache for the next.
 INLINE int row_in_round(const ReflectStep &step, int own_team, int round)
@@ -52,14 +36,16 @@ template <int team, bool FAR> INLINE void pass(const ReflectStep &step)
 {
     __shared__ double2 of_warps[2][WARPS];
     const int member = threadIdx.x % team, depth = step.depth;
-    const int own_team = (blockIdx.x * THREADS + threadIdx.x) / team, first_warp = (threadIdx.x - member) / 32;
+    const int own_team = (blockIdx.x * THREADS + threadIdx.x) / team,
+              first_warp = (threadIdx.x - member) / 32;
     const int rounds = (step.count + step.teams - 1) / step.teams;
     const double *v_row = step.r + depth * step.r_pitch;
     const double tau = step.news->entry.right_tau;
     const double r_times_v = member < depth ? step.news->r_times_v[member] : 0;
     const double r_lead = member < depth ? step.r[member * step.r_pitch + step.lead] : 0;
     double v[N], sums[N] = {}, l_sum = 0;
-    EACH v[i] = i * team + member >= step.lead && i * team + member < step.width ? v_row[i * team + member] : 0;
+    EACH v[i] =
+        i * team + member >= step.lead && i * team + member < step.width ? v_row[i * team + member] : 0;
     for (int round = 0; round < rounds; round++) {
         const int y = row_in_round(step, own_team, round), next = row_in_round(step, own_team, round + 1);
         double *row = step.rows + y * step.pitch, *l_row = step.l + y * step.l_pitch;
@@ -67,8 +53,8 @@ template <int team, bool FAR> INLINE void pass(const ReflectStep &step)
         double entries[N];
         EACH entries[i] = i * team + member < width ? row[i * team + member] : 0;
         double l = y >= 0 && member < depth ? l_row[member] : 0;
-        if (next >= 0)
-            prefetch(step.rows + next * step.pitch, step.width, member, team);
+        if (next >= 0 && member * N < step.width) // a cache line each
+            asm volatile("prefetch.global.L2 [%0];" ::"l"(step.rows + next * step.pitch + member * N));
         double halves[2] = {-l * r_times_v, 0};
         EACH halves[i % 2] = fma(entries[i], v[i], halves[i % 2]);
 #pragma unroll 2
@@ -181,7 +167,8 @@ KERNEL(reflect_pivot)
         if (threadIdx.x % 32 == 0)
             step.products[j * step.runs + blockIdx.x] = product;
     };
-    EACH if (i * WARPS + warp <= step.depth + 1) note(i * WARPS + warp, i * WARPS + warp <= step.depth ? r[i] : y);
+    EACH if (i * WARPS + warp <= step.depth + 1)
+        note(i * WARPS + warp, i * WARPS + warp <= step.depth ? r[i] : y);
     if (warp == WARPS - 1)
         note(step.depth + 2, pivot);
 }
@@ -197,7 +184,8 @@ KERNEL(reflect_right)
     }
     const double head = step.runs ? step.pivot[first] : 0;
     const double r_first = step.runs && j < depth ? step.r[j * step.r_pitch + first] : 0;
-    const Reflection left = left_reflection(step), right = reflection_of(head, sum_over_warps(warp_sum(squares)));
+    const Reflection left = left_reflection(step),
+                     right = reflection_of(head, sum_over_warps(warp_sum(squares)));
     product = sum_over_warps(warp_sum(product));
     if (threadIdx.x == 0 && j < depth)
         step.news->r_times_v[j] = r_first + right.scale * product;

@@ -1,26 +1,38 @@
 #include "core/routines/angles.h"
 #include "gpu/routines/samples.cuh"
 
-// A thread takes a pixel, so reads are coalesced, and it writes whole sectors.
+// A warp takes 32 pixels of a row. It reads them band by band, and turns a few bands at a time in shared
+// memory, so that both its reads and its writes are coalesced.
 INLINE void units(const Call &call, Tile tile)
 {
-    constexpr int N = 8;
-    const int bands = call.inputs->bands, pitch = unit_pitch(&call, call.outputs);
-    each_pixel(tile, [&](int x, int y) {
-        auto sample = [&](int band) {
-            return Samples<In0, 1>(call.inputs, mask_after(call, 1), band, x, y).as<f64>(0);
+    constexpr int N = UNIT_PADDING;
+    static_assert(2 * N == 32);
+    __shared__ f32 turned[THREADS / 32][32][N + 1];
+    const int bands = call.inputs->bands, pitch = unit_pitch(&call, call.outputs), lane = threadIdx.x % 32;
+    const int across = (tile.right - tile.left + 31) / 32;
+    const Image *mask = mask_after(call, 1);
+    auto &own = turned[threadIdx.x / 32];
+    for (int run = threadIdx.x / 32; run < across * (tile.bottom - tile.top); run += THREADS / 32) {
+        const int left = tile.left + run % across * 32, x = min(left + lane, tile.right - 1);
+        const int y = tile.top + run / across;
+        auto fetch = [&](int first, f64(&values)[N]) {
+            EACH values[i] = Samples<In0, 1>(call.inputs, mask, min(first + i, bands - 1), x, y).as<f64>(0);
         };
-        f64 sum = 0;
-#pragma unroll 8
-        for (int band = 0; band < bands; band++)
-            sum += sample(band) * sample(band);
+        f64 values[N], sum = 0;
+        for (int band = 0; band < bands; band += N) {
+            fetch(band, values);
+            EACH sum += band + i < bands ? values[i] * values[i] : 0;
+        }
         const f64 scale = sum > 0 && double_is_finite(sum) ? 1 / sqrt(sum) : not_a_number<f64>();
         for (int band = 0; band < pitch; band += N) {
-            Pack<f32, N> pack;
-            EACH pack.at[i] = band + i < bands ? f32(sample(band + i) * scale) : 0.0F;
-            pack_at<f32, N>(call.outputs, 0, x * pitch + band, y) = pack;
+            fetch(band, values);
+            __syncwarp();
+            EACH own[lane][i] = band + i < bands ? f32(values[i] * scale) : 0.0F;
+            __syncwarp();
+            EACH if (const int pixel = 2 * i + lane / N; left + pixel < tile.right)
+                ROW(f32, call.outputs, 0, y)[(left + pixel) * pitch + band + lane % N] = own[pixel][lane % N];
         }
-    });
+    }
 }
 
 // Four threads share a pair, and each reads 16 bytes at a time. A warp goes round together, for the shuffles.

@@ -32,6 +32,20 @@ template <int COMBINE, class T> INLINE T identity()
         return COMBINE == ph_user::PH_LEAST ? highest<T> : COMBINE == ph_user::PH_GREATEST ? lowest<T> : 0;
 }
 
+// Inside, no window reaches the border.
+template <bool INSIDE> INLINE void run_pixels(const Call &call, Tile tile, const Image *images)
+{
+    const int band = PER_BAND ? tile.band : 0;
+    each_pixel(tile, [&](int x, int y) {
+        UNROLL
+        for (int slot = INPUTS; slot < SLOTS; slot++)
+            for (int b = band; !images[slot].contended && b < (PER_BAND ? band + 1 : images[slot].bands); b++)
+                clear_pixel(images[slot], b, x, y);
+        ph_user::ph_kernel_body(
+            ph_user::ph_at{x, y, band, call.width, call.height, INSIDE, PER_BAND, &call, images, 1});
+    });
+}
+
 INLINE void ph_kernel_run(const Call &call, Tile tile)
 {
     Image images[SLOTS];
@@ -45,15 +59,12 @@ INLINE void ph_kernel_run(const Call &call, Tile tile)
             ((Out0 *)shared)[i] = identity<VARIANT, Out0>();
         __syncthreads();
     }
-    const int band = PER_BAND ? tile.band : 0;
-    each_pixel(tile, [&](int x, int y) {
-        UNROLL
-        for (int slot = INPUTS; slot < SLOTS; slot++)
-            for (int b = band; !images[slot].contended && b < (PER_BAND ? band + 1 : images[slot].bands); b++)
-                clear_pixel(images[slot], b, x, y);
-        ph_user::ph_kernel_body(
-            ph_user::ph_at{x, y, band, call.width, call.height, 0, PER_BAND, &call, images, 1});
-    });
+    const int margin = max(int(WIDEST_RADIUS), RADIUS_IS_GIVEN ? call.reach : 0);
+    if ((WIDEST_RADIUS || RADIUS_IS_GIVEN) && min(tile.left, tile.top) >= margin &&
+        min(call.width - tile.right, call.height - tile.bottom) >= margin)
+        run_pixels<true>(call, tile, images);
+    else
+        run_pixels<false>(call, tile, images);
     if (VARIANT) {
         __syncthreads();
         for (int i = threadIdx.x; i < samples; i += THREADS)
