@@ -31,6 +31,9 @@ typedef struct {
 /* The one primitive that carries everything. Messages between two ranks are matched in the order of their
  * lists. */
 void comm_exchange(const Message *messages, int64_t count);
+
+/* For before a long computation. Each peer must make this call too, with all the messages between the two. */
+void comm_exchange_and_part(const Message *messages, int64_t count);
 void comm_send(int64_t peer, const void *data, size_t size);
 void comm_receive(int64_t peer, void *data, size_t size);
 

@@ -92,7 +92,7 @@ bool device_exchange_end(DeviceExchange *exchange, Fault *fault)
         device_links_wait(true, &fatal);
         return true;
     }
-    comm_exchange(exchange->staged, exchange->count);
+    comm_exchange_and_part(exchange->staged, exchange->count);
     bool ok = true;
     for (int64_t i = 0; ok && i < exchange->count; i++) {
         const Message *message = &exchange->messages[i];

@@ -149,6 +149,28 @@ void comm_exchange(const Message *messages, int64_t count)
     ARRAY_FREE(exchange.finished);
 }
 
+/* Within a host, MPI may queue its receipts for many messages, and send them only during this rank's next
+ * call. The peer would wait for them until then, so each stays until the other says that it is done. */
+void comm_exchange_and_part(const Message *messages, int64_t count)
+{
+    enum { MANY = 8 };
+    int64_t *parts = NEW(int64_t, world.size);
+    char *words = NEW(char, world.size);
+    ARRAY(Message) farewells = {0};
+    for (const Message *message = messages; message < messages + count; message++)
+        parts[message->peer] += divide_up((int64_t)message->size, part_bytes(message->peer));
+    for (int64_t peer = 0; peer < world.size; peer++)
+        if (parts[peer] >= MANY && topology_host(peer) == topology_host(world.rank)) {
+            ARRAY_PUSH(farewells, (Message){peer, true, &words[world.rank], 1, 0});
+            ARRAY_PUSH(farewells, (Message){peer, false, &words[peer], 1, 0});
+        }
+    comm_exchange(messages, count);
+    comm_exchange(farewells.items, farewells.count);
+    ARRAY_FREE(farewells);
+    free(words);
+    free(parts);
+}
+
 void comm_send(int64_t peer, const void *data, size_t size)
 {
     comm_exchange(&(Message){.peer = peer, .sending = true, .data = (void *)data, .size = size}, 1);

@@ -99,7 +99,7 @@ bool transfer_settle(bool ok, Fault *fault)
     if (device->backend)
         ok = device_exchange_end(&latest.on_device, ok ? fault : &later) && ok;
     else
-        comm_exchange(latest.list.messages.items, latest.list.messages.count);
+        comm_exchange_and_part(latest.list.messages.items, latest.list.messages.count);
     TransferShare share = transfer_share(&latest.step);
     int64_t row_bytes = shape_bytes_in_rows(latest.step.buffers->shape, 1);
     runtime.effort.bytes_to_device += device->backend && !device->direct ? share.rows_in * row_bytes : 0;

@@ -4,7 +4,8 @@
 static const struct {
     int64_t width, height, reach;
     ph_type type;
-} windows[] = {{1100, 9, 2, PH_F32}, {30, 41, 17, PH_U16}, {3, 2, 11, PH_F32}, {5, 40, 0, PH_U16}};
+} windows[] = {
+    {1100, 9, 2, PH_F32}, {30, 41, 17, PH_U16}, {3, 2, 11, PH_F32}, {5, 40, 0, PH_U16}, {194, 26, 2, PH_U16}};
 
 static double to_byte(double value)
 {
