@@ -35,7 +35,7 @@ def rate(amount: float, run: Callable[[], object]) -> float:
 @cache
 def measure_gpu() -> Machine:
     reals = torch.randn(2, SIDE, SIDE, dtype=torch.float64, device="cuda")
-    whole = torch.randint(-128, 128, (2, SIDE, SIDE), dtype=torch.int8, device="cuda")
+    whole = torch.randint(-128, 128, (2, 2 * SIDE, 2 * SIDE), dtype=torch.int8, device="cuda")
     pinned = torch.empty_like(whole[0], device="cpu", pin_memory=True)
     seeds = cp.random.random(1 << 22, cp.float32)
     card = torch.cuda.get_device_properties(0)
@@ -46,7 +46,7 @@ def measure_gpu() -> Machine:
         rate(2 * CHAINS * STEPS * len(seeds), lambda: MULTIPLY_ADD(seeds)),
         {
             "f64 products": rate(2 * SIDE**3, lambda: reals[0] @ reals[1].T),
-            "i8 products": rate(2 * SIDE**3, lambda: torch._int_mm(whole[0], whole[1].T)),
+            "i8 products": rate(16 * SIDE**3, lambda: torch._int_mm(whole[0], whole[1].T)),
             "the bus": rate(pinned.nbytes, lambda: whole[0].copy_(pinned, non_blocking=True)),
         },
     )

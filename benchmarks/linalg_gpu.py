@@ -14,6 +14,8 @@ from kernel_matrix import distances, error_of
 from limits import Work
 from scipy.linalg import eigvalsh_tridiagonal
 
+DIGITS_LENGTH, STRASSEN_LENGTH = 512, 2048  # from which those methods are used
+
 
 class Report(ctypes.Structure):
     """A ph_svd_report."""
@@ -97,13 +99,13 @@ def beside_cdist(bench: Bench, count: int, length: int, dtype: torch.dtype, fact
         bench.check(f"{name}: error", error <= 4 * their_error, figures, "<= 4 times")
         ours = median_time(our_distances, 5, bench, *images)
         products = 2.0 * count**2 * length
-        work = (
-            Work(count**2 * a.itemsize, 7 / 8 * products, "f64 products")
-            if dtype == torch.float64
-            else Work(count**2 * a.itemsize, 10 * products, "i8 products")
-        )
-        bench.compare(name, ours, median_time(partial(cdist, a, b)), factor, work)
         if dtype == torch.float64:
+            operations, unit = products * (7 / 8 if length >= STRASSEN_LENGTH else 1), "f64 products"
+        else:
+            operations, unit = (10 * products, "i8 products") if length >= DIGITS_LENGTH else (products, "")
+        work = Work(count**2 * a.itemsize, operations, unit)
+        bench.compare(name, ours, median_time(partial(cdist, a, b)), factor, work)
+        if dtype == torch.float64 and length >= STRASSEN_LENGTH:
             bench.show(
                 "  without Strassen's method", f"{median_time(our_distances, 5, bench, *images, 'off') * 1e3:.2f} ms"
             )

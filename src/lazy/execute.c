@@ -27,11 +27,22 @@ static void count_computing(double start)
     timed.timing.by_kind[timed.kind] += seconds;
 }
 
+/* Rows that this rank will itself compute on need no copy in host memory. */
+static bool loads_to_device(const Step *step, Range rows)
+{
+    bool to_scatter = comm_size() > 1 && range_length(rows) == step->buffers->shape.height;
+    return store_compute_side() == SIDE_DEVICE && !to_scatter &&
+           !store_has_copy(step->buffers->id, SIDE_HOST) &&
+           store_bytes_for_device(*step->buffers, rows) <= store_device_room() / 2;
+}
+
 static bool move(const Step *step, Fault *fault)
 {
     Range rows = step->works[comm_rank()].rows;
     bool writes = step->ports->writes;
-    bool on_device = writes && store_only_on_device(step->buffers->id);
+    bool on_device = writes ? store_only_on_device(step->buffers->id) : loads_to_device(step, rows);
+    if (on_device && !writes)
+        runtime.effort.bytes_to_device += shape_bytes_in_rows(step->buffers->shape, range_length(rows));
     View view;
     progress_begin_part(own_work_in_step(step), 0);
     double start = clock_seconds();
