@@ -60,9 +60,8 @@ def rank_counts() -> list[int]:
 
 
 def find_links(bench: Bench, launcher: Launcher, sizes: Sizes) -> dict[int, str]:
-    """By the number of ranks, from a short naive run at another size, which mostly scatters and gathers."""
+    """By the number of ranks, from a naive run at another size, which mostly scatters and gathers."""
     case = lines(bench, "Conv2D", sizes.small * 3 // 4, naive=True)
-    case.arguments += ["--orientations", "6"]
     return {ranks: typical(partial(launcher.together, case, ranks), sizes.patience)[0].link for ranks in rank_counts()}
 
 

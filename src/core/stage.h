@@ -87,6 +87,12 @@ static inline char *view_row(const View *view, int64_t band, int64_t y)
     return view->data + band * view->band_pitch + (y - view->rows.begin) * view->pitch;
 }
 
+/* From its first to its last, with the padding of rows and bands. */
+static inline int64_t view_samples(const View *view)
+{
+    return view->band_pitch * view->shape.bands / type_size(view->shape.type);
+}
+
 /* With the pitch of a stored image. */
 View view_packed(char *data, Shape shape, Range rows);
 ph_kernel_image view_as_image(const View *view);

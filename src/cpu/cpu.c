@@ -4,6 +4,7 @@
 #include "cpu/bank.h"
 #include "cpu/routine_run.h"
 #include "cpu/sweep.h"
+#include "cpu/team.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -34,8 +35,8 @@ void cpu_run_lanes(int64_t lanes, void (*function)(void *context, int64_t lane),
         function(context, 0);
         return;
     }
-#pragma omp parallel num_threads((int)lanes)
-    {
+#pragma omp parallel num_threads(team_for(lanes))
+    if (omp_get_thread_num() < lanes) {
         in_lane = true;
         function(context, omp_get_thread_num());
         in_lane = false;

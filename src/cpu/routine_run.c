@@ -3,8 +3,10 @@
 #include "core/pages.h"
 #include "core/progress.h"
 #include "cpu/excerpt.h"
+#include "cpu/team.h"
 
 #include <omp.h>
+#include <stdatomic.h>
 
 /* A thread combines into a copy of its own, unless that is too large to stay in cache. */
 enum { LARGEST_PRIVATE_COPY = 2 << 20 };
@@ -24,15 +26,14 @@ static int64_t bytes_for_a_thread(const Launch *launch)
 
 /* A routine that turns its source takes tiles of any size. */
 static void run_tiles(const Stage *stage, ph_kernel_function *function, const ph_kernel_call *call,
-                      const View *buffers, Range rows)
+                      const View *buffers, Range rows, atomic_int_fast64_t *next_job)
 {
     bool excerpted = stage_wants_excerpts(stage, buffers);
     TileSize size = excerpted ? (TileSize){EXCERPT_SIDE, EXCERPT_SIDE} : stage_launch(stage)->cpu_tile;
     int64_t across = divide_up(stage->grid.width, size.width);
     int64_t tiles = across * divide_up(range_length(rows), size.height);
     double rows_a_tile = (double)range_length(rows) / (double)(tiles * stage->grid.bands);
-#pragma omp for schedule(dynamic) nowait
-    for (int64_t job = 0; job < tiles * stage->grid.bands; job++) {
+    for (int64_t job = 0; (job = (*next_job)++) < tiles * stage->grid.bands;) {
         int64_t x = job % across * size.width;
         int64_t y = rows.begin + job % tiles / across * size.height;
         Area piece = {{x, min64(x + size.width, stage->grid.width)}, {y, min64(y + size.height, rows.end)}};
@@ -47,7 +48,7 @@ static void run_tiles(const Stage *stage, ph_kernel_function *function, const ph
 }
 
 static void run_thread(const Stage *stage, ph_kernel_function *function, Range rows, const View *buffers,
-                       char *memory)
+                       char *memory, atomic_int_fast64_t *next_job)
 {
     const Launch *launch = stage_launch(stage);
     const Yield *yields = launch_yields(launch);
@@ -70,14 +71,14 @@ static void run_thread(const Stage *stage, ph_kernel_function *function, Range r
     call.outputs = outputs;
     call.parameters = launch_parameters(launch);
     call.scratch = memory;
-    run_tiles(stage, function, &call, buffers, rows);
+    run_tiles(stage, function, &call, buffers, rows, next_job);
     for (int k = 0; k < launch->outputs; k++) {
+        const View *whole = &buffers[stage->code[launch->inputs + k].buffer];
         Shape shape = copies[k].shape;
 #pragma omp critical(phorus_combine)
-        if (copies[k].data)
-            combine_samples((Combine)yields[k].combine, shape.type,
-                            buffers[stage->code[launch->inputs + k].buffer].data, copies[k].data,
-                            shape_bytes(shape) / type_size(shape.type));
+        for (int64_t band = 0; copies[k].data && band < shape.bands; band++)
+            combine_samples((Combine)yields[k].combine, shape.type, view_row(whole, band, 0),
+                            view_row(&copies[k], band, 0), copies[k].band_pitch / type_size(shape.type));
     }
     free(copies);
     free(images);
@@ -93,8 +94,11 @@ bool routine_run(const Stage *stage, Range rows, const View *buffers, int simd_l
     char *memory = pages_allocate((size_t)(each * threads), fault);
     if (!memory)
         return false;
-#pragma omp parallel num_threads((int)threads)
-    run_thread(stage, stage->routine->cpu[simd_level], rows, buffers, memory + each * omp_get_thread_num());
+    atomic_int_fast64_t next_job = 0;
+#pragma omp parallel num_threads(team_for(threads))
+    if (omp_get_thread_num() < threads)
+        run_thread(stage, stage->routine->cpu[simd_level], rows, buffers,
+                   memory + each * omp_get_thread_num(), &next_job);
     pages_release(memory);
     return true;
 }

@@ -4,8 +4,10 @@
 #include "cpu/doubling.h"
 #include "cpu/excerpt.h"
 #include "cpu/shortcuts.h"
+#include "cpu/team.h"
 
 #include <omp.h>
+#include <stdatomic.h>
 #include <unistd.h>
 
 /* Strips and chunks start on a summary's segments. A warp reads many rows at once, so its strips are narrow.
@@ -197,8 +199,9 @@ bool sweep_run(const Cpu *cpu, const Stage *stage, const Work *work, const View 
     bool ok = strips != NULL;
     if (ok) {
         Sweep sweep = plan_sweep(strips);
-#pragma omp parallel for schedule(dynamic) num_threads((int)threads)
-        for (int64_t job = 0; job < pieces * grid.bands; job++) {
+        atomic_int_fast64_t next = 0;
+#pragma omp parallel num_threads(team_for(threads))
+        for (int64_t job = 0; omp_get_thread_num() < threads && (job = next++) < pieces * grid.bands;) {
             Strip *strip = &strips[omp_get_thread_num()];
             int64_t band = bands_together ? job % grid.bands : job / pieces;
             int64_t place = bands_together ? job / grid.bands : job % pieces;

@@ -2,8 +2,14 @@
 
 #include <math.h>
 
-/* Seconds for MPI to take one message, and to copy one byte to memory that is new. */
-static const double message_overhead = 1e-6, copied_byte = 0.4e-9;
+/* Seconds for MPI to take one message. */
+static const double message_overhead = 1e-6;
+
+/* A small image gets memory that has just been used, and a large one pages that are new. */
+static double copying_time(int64_t bytes)
+{
+    return (double)bytes * (bytes < 8 << 20 ? 0.07e-9 : 0.4e-9);
+}
 
 static Link link_between(const Machine *machine, int64_t rank, int64_t other)
 {
@@ -76,7 +82,7 @@ static double transfer_time(const Step *step, const Machine *machine)
         latency = fmax(latency, link.latency);
     }
     double time =
-        largest(busy, ways) + latency + (double)shape_bytes_in_rows(shape, step->rows_outgrown) * copied_byte;
+        largest(busy, ways) + latency + copying_time(shape_bytes_in_rows(shape, step->rows_outgrown));
     free(busy);
     return time;
 }

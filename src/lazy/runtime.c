@@ -6,6 +6,7 @@
 #include "core/progress.h"
 #include "core/trace.h"
 #include "cpu/cpu.h"
+#include "cpu/team.h"
 #include "io/janitor.h"
 #include "io/staging.h"
 #include "lazy/balance.h"
@@ -94,6 +95,7 @@ bool runtime_start(int *argc, char ***argv, const int64_t *communicator, bool le
     HostRanks host = comm_host_ranks(affinity_hash());
     int64_t stated_memory = runtime.settings.memory ? runtime.settings.memory : INT64_MAX;
     settings_share_host(&runtime.settings, host.size, host.alike);
+    team_start(runtime.settings.threads);
     runtime.backend = open_backend(host, fault);
     pages_set_budget(runtime.settings.memory);
     if (runtime.backend && runtime.backend->allocate) /* the rest is for contexts, banks and other programs */

@@ -45,16 +45,15 @@ static bool start_combining(const Step *step, Fault *fault)
         BufferName name = step->buffers[use->buffer];
         Range all = {0, name.shape.height};
         ph_type type = name.shape.type;
-        int64_t count = shape_bytes(name.shape) / type_size(type);
         Combine combine = stage_combines(stage, use);
         Side side =
             store_bytes_for_device(name, all) <= store_device_room() ? store_compute_side() : SIDE_HOST;
         if (!store_view(name, side, all, &view, fault))
             return false;
         if (side == SIDE_HOST)
-            combine_start(combine, type, view.data, count);
+            combine_start(combine, type, view.data, view_samples(&view));
         else if (!runtime.backend->fill(view.data, combine_identity(combine, type).u64, type_size(type),
-                                        count, fault))
+                                        view_samples(&view), fault))
             return false;
     }
     return true;

@@ -58,6 +58,8 @@ bool store_allocate(Shape shape, Range rows, Side side, View *view, Fault *fault
     if (comm_size() > 1)
         rows = range_meet(range_grow(rows, HALO_ROOM), (Range){0, shape.height});
     *view = view_packed(NULL, shape, rows);
+    if (side == SIDE_HOST && shape.bands > 1) /* or all of a pixel's bands might compete for one cache set */
+        view->band_pitch = spread_pitch(view->band_pitch);
     size_t bytes = (size_t)(view->band_pitch * shape.bands);
     view->data =
         side == SIDE_HOST ? pages_allocate_image(bytes, fault) : runtime.backend->allocate(bytes, fault);

@@ -168,21 +168,22 @@ TransferOutcome transfer_combine(const Step *step, bool ok, Fault *fault)
 {
     Shape shape = step->buffers->shape;
     Range all = {0, shape.height};
-    int64_t count = shape_bytes(shape) / type_size(shape.type);
     bool direct = goes_by_links(step, !ok || can_stay_on_device(*step->buffers, all));
     View view = {0};
     void *room = NULL;
-    ok = ok && store_view(*step->buffers, direct ? SIDE_DEVICE : SIDE_HOST, all, &view, fault) &&
-         (direct ? runtime.backend->finish(fault)
-                 : (room = pages_allocate(comm_combine_room(count, shape.type), fault)) != NULL);
+    ok =
+        ok && store_view(*step->buffers, direct ? SIDE_DEVICE : SIDE_HOST, all, &view, fault) &&
+        (direct ? runtime.backend->finish(fault)
+                : (room = pages_allocate(comm_combine_room(view_samples(&view), shape.type), fault)) != NULL);
     ok = comm_agree(ok, fault);
     if (ok) {
         double start = clock_seconds();
         if (direct)
-            device_links_wait(device_links()->combine(view.data, count, shape.type, step->combine, fault),
-                              fault);
+            device_links_wait(
+                device_links()->combine(view.data, view_samples(&view), shape.type, step->combine, fault),
+                fault);
         else
-            comm_combine(view.data, count, shape.type, step->combine, room);
+            comm_combine(view.data, view_samples(&view), shape.type, step->combine, room);
         trace_span(start, name_of(step), "#%" PRId64 "%s%s", step->buffers->id, direct ? ", by " : "",
                    direct ? device_links()->name : "");
     }

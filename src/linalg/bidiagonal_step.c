@@ -13,6 +13,7 @@
 #include "comm/comm.h"
 #include "core/clock.h"
 #include "core/pages.h"
+#include "cpu/team.h"
 #include "linalg/blas.h"
 #include "linalg/crew.h"
 
@@ -93,7 +94,7 @@ static void sum_rows_below(const Stepper *stepper, int64_t k, int64_t count, con
 {
     int64_t rows = sheet_rows(&stepper->sheet, comm_rank(), k + 1).count;
     int threads = threads_for(stepper, rows * (stepper->sheet.columns.end - k));
-#pragma omp parallel for num_threads(threads) schedule(static)
+#pragma omp parallel for num_threads(team_for(threads)) schedule(static)
     for (int64_t part = 0; part < threads; part++)
         pass_over(stepper, k, k + 1, range_share(rows, 1, part, threads), r_lead,
                   stepper->sums + part * stepper->pitch);
@@ -138,7 +139,7 @@ static void find_reflections(const Stepper *stepper, int64_t k)
     int64_t runs = k + 1 < n ? divide_up(n, RUN) - first_run : 0;
     int threads = threads_for(stepper, (n - k) * depth);
     double(*products)[SUMS_HEAD] = memory_zeroed(threads, sizeof *products);
-#pragma omp parallel for num_threads(threads) schedule(static)
+#pragma omp parallel for num_threads(team_for(threads)) schedule(static)
     for (int64_t part = 0; part < threads; part++)
         for (int64_t run = first_run + runs * part / threads; run < first_run + runs * (part + 1) / threads;
              run++)
@@ -206,7 +207,7 @@ void stepper_end_panel(Stepper *stepper, int64_t next)
     int64_t rows = sheet_rows(sheet, comm_rank(), next).count;
     int threads = threads_for(stepper, rows * width);
     double began = clock_seconds();
-#pragma omp parallel for num_threads(threads) schedule(static)
+#pragma omp parallel for num_threads(team_for(threads)) schedule(static)
     for (int64_t part = 0; part < threads; part++) {
         Range share = range_share(rows, 1, part, threads);
         blas_dgemm(AS_STORED, AS_STORED, range_length(share), width, stepper->depth, -1,
