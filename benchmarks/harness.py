@@ -1,6 +1,7 @@
 """Timing, and reporting against targets."""
 
 import os
+import re
 import shutil
 import statistics
 import subprocess
@@ -120,6 +121,10 @@ class Bench:
         start = time.perf_counter()
         subprocess.run([str(word) for word in command], env=environment, stdout=output, check=True)
         return time.perf_counter() - start, int(peak.read_text()) * 1024 / 1e6
+
+
+def is_picked(name: str) -> bool:
+    return bool(re.search(os.environ.get("ONLY", ""), name))
 
 
 def times(run: Callable[..., object], repeats: int, *arguments: object) -> list[float]:

@@ -1,7 +1,5 @@
 """The chain of Gauss, Sobel, threshold and count, and each single operation. ONLY=regex picks them by name."""
 
-import os
-import re
 from collections.abc import Callable, Iterator
 from functools import partial
 from types import ModuleType, SimpleNamespace
@@ -10,11 +8,10 @@ from typing import Any
 import cv2
 import numpy as np
 from binding import Array, Handle, Phorus
-from harness import Bench, Peer, times
+from harness import Bench, Peer, is_picked, times
 from limits import Work
 from operation_table import MIRROR, OPERATIONS, Operation
 
-ONLY = os.environ.get("ONLY", "")
 LEVEL = 0.9  # within a tenth counts as level: timings vary by about that
 
 
@@ -34,7 +31,7 @@ def cases(ph: Phorus, xp: ModuleType, side: int) -> Iterator[tuple[Operation, st
         with ph.scope():
             images = {name: ph.image(x if xp is np else x.get()) for name, x in vars(arrays).items() if name != "side"}
             for operation in OPERATIONS:
-                if type_name in operation.types and re.search(ONLY, operation.name):
+                if type_name in operation.types and is_picked(operation.name):
                     yield operation, type_name, arrays, images
 
 
@@ -121,7 +118,7 @@ def cpu(bench: Bench) -> None:
     ph, (side, rounds) = bench.phorus, bench.sized((4096, 3), (2048, 1))
     print(f"CPU, OpenCV {cv2.__version__} on {cv2.getNumThreads()} threads; {side}^2; best of {3 * rounds}")
     with ph.running(device="cpu"):
-        if re.search(ONLY, "chain"):
+        if is_picked("chain"):
             chain_on_the_cpu(bench)
         for operation, type_name, arrays, images in cases(ph, np, side):
             name = f"{operation.name}, {type_name}"

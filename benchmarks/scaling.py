@@ -1,4 +1,4 @@
-"""Strong scaling on one host, uneven ranks, the cost model's error, and its forecast."""
+"""Strong scaling on one host, uneven ranks, the cost model's error, and its forecast. ONLY=regex picks cases."""
 
 import json
 import os
@@ -10,7 +10,7 @@ import numpy as np
 import scaling_plots
 import tifffile
 from cubes import BANDS, mixed_cube, write_envi
-from harness import Bench
+from harness import Bench, is_picked
 from scaling_plots import Curve
 from scaling_runs import Case, Launcher, cgroup_limit, typical, usable_cores
 
@@ -73,11 +73,11 @@ def cases(bench: Bench, sizes: Sizes) -> list[Case]:
             lines(bench, method, sizes.small),
             lines(bench, method, sizes.small, naive=True),
         ]
-    return [
-        *found,
-        cube(bench, "amee", sizes.cube // 2, sizes.cube, "--endmembers", "12"),
-        cube(bench, "atdca", sizes.cube, sizes.cube, "--targets", "30"),
-    ]
+    if is_picked("AMEE"):
+        found.append(cube(bench, "amee", sizes.cube // 2, sizes.cube, "--endmembers", "12"))
+    if is_picked("ATDCA"):
+        found.append(cube(bench, "atdca", sizes.cube, sizes.cube, "--targets", "30"))
+    return [case for case in found if is_picked(case.name)]
 
 
 def scale(bench: Bench, launcher: Launcher, case: Case, sizes: Sizes, links: dict[int, str]) -> Curve:
@@ -136,7 +136,7 @@ def measure(bench: Bench, sizes: Sizes) -> None:
     scaling_plots.plot_speedups(curves, folder / "scaling.png")
     scaling_plots.plot_forecast(curves, FORECAST_LINK, folder / "forecast.png")
     (folder / "scaling.json").write_text(json.dumps([asdict(curve) for curve in curves], indent=1))
-    if usable_cores() > 1:
+    if usable_cores() > 1 and is_picked("uneven"):
         print("Two ranks, of which one runs at half speed; against even strips")
         slowed = [lines(bench, method, sizes.uneven) for method in ("Conv2D", "ConvRot")]
         seconds = {case.name: uneven(bench, launcher, case, sizes) for case in slowed}
