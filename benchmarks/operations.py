@@ -102,16 +102,29 @@ def chain_on_the_cpu(bench: Bench) -> None:
 
 
 class Watched:
-    """Hands out inputs, and adds up the bytes of those that were asked for."""
+    """Hands out inputs, and notes which were asked for."""
 
     def __init__(self, inputs: SimpleNamespace) -> None:
         self.inputs = inputs
-        self.bytes_by_name: dict[str, int] = {}
+        self.names: set[str] = set()
 
     def __getattr__(self, name: str) -> object:
-        value = getattr(self.inputs, name)
-        self.bytes_by_name[name] = getattr(value, "nbytes", 0)
-        return value
+        self.names.add(name)
+        return getattr(self.inputs, name)
+
+
+def work_of(ph: Phorus, operation: Operation, arrays: SimpleNamespace, images: dict[str, Handle]) -> Work:
+    """The bytes of the inputs that it uses, and of its result."""
+    sizes: list[int] = []
+
+    def watching(ph: Phorus, given: SimpleNamespace) -> None:
+        watched = Watched(given)
+        result = operation.ours(ph, watched)
+        sizes.extend(getattr(arrays, name).nbytes for name in watched.names - {"side"})
+        sizes.append(ph.empty_like(result).nbytes if isinstance(result, Handle) else 0)
+
+    our_seconds(ph, watching, images, arrays.side)
+    return Work(sum(sizes))
 
 
 def cpu(bench: Bench) -> None:
@@ -123,8 +136,7 @@ def cpu(bench: Bench) -> None:
         for operation, type_name, arrays, images in cases(ph, np, side):
             name = f"{operation.name}, {type_name}"
             interleaved = SimpleNamespace(**{**vars(arrays), "rgb": cv2.merge(list(arrays.rgb))})
-            watched = Watched(interleaved)
-            expected = operation.opencv(watched, None)
+            expected = operation.opencv(interleaved, None)
             result = our_seconds(ph, operation.ours, images, side, keep=True)[1]
             if operation.tolerance is not None and not agrees(result, expected, operation.tolerance):
                 bench.check(f"{name} is OpenCV's", False)
@@ -132,8 +144,7 @@ def cpu(bench: Bench) -> None:
             for _ in range(rounds):  # in turn, so that a busy spell on the host slows both
                 ours += [our_seconds(ph, operation.ours, images, side)[0] for _ in range(3)]
                 theirs += times(operation.opencv, 3, interleaved, expected)
-            work = Work(sum(watched.bytes_by_name.values()) + np.asarray(result).nbytes)
-            bench.compare(name, min(ours), min(theirs), LEVEL, work)
+            bench.compare(name, min(ours), min(theirs), LEVEL, work_of(ph, operation, arrays, images))
 
 
 def gpu(bench: Bench) -> None:
@@ -158,7 +169,8 @@ def gpu(bench: Bench) -> None:
         for operation, type_name, arrays, images in cases(ph, cp, side):
             if peer := npp_peers.peers(arrays).get(operation.name):
                 ours = min(our_seconds(ph, operation.ours, images, side)[0] for _ in range(7))
+                work = work_of(ph, operation, arrays, images)
                 try:
-                    bench.compare(f"{operation.name}, {type_name}", ours, min(times(finished, 7, peer())), LEVEL)
+                    bench.compare(f"{operation.name}, {type_name}", ours, min(times(finished, 7, peer())), LEVEL, work)
                 except RuntimeError as error:
                     bench.report(f"{operation.name}, {type_name}", f"{ours * 1e3:.2f} ms; {error}", "a peer", False)

@@ -97,7 +97,7 @@ def stream_counts(bench: Bench) -> None:
 
 
 def run(bench: Bench) -> None:
-    print(f"{cp.cuda.runtime.getDeviceProperties(0)['name'].decode()}, host to host; medians of warm runs")
+    print("Host to host; medians of warm runs")
     for part in (one_scene, many_tiles, one_blur):
         part(bench)
         cp.get_default_memory_pool().free_all_blocks()
