@@ -32,13 +32,15 @@ set(CPACK_DEBIAN_PHORUS_PACKAGE_SUGGESTS "phorus-cuda, gcc, libc6-dev, cmake, pk
 
 # On a cluster, CUDA is often installed without dpkg.
 if(TARGET phorus_gpu)
+  set(major ${CUDAToolkit_VERSION_MAJOR})
+  set(release ${major}-${CUDAToolkit_VERSION_MINOR})
   list(APPEND CPACK_COMPONENTS_ALL phorus_cuda)
   set(CPACK_DEBIAN_PHORUS_CUDA_PACKAGE_NAME phorus-cuda)
   set(CPACK_DEBIAN_PHORUS_CUDA_DESCRIPTION
-      "The GPU module. It is used if NVIDIA's driver and CUDA ${CUDAToolkit_VERSION_MAJOR}'s NVRTC are there.")
+      "The GPU module. It is used if NVIDIA's driver and CUDA ${major}'s NVRTC are there. Linear algebra also needs cuBLAS, and links between GPUs NCCL.")
   set(CPACK_DEBIAN_PHORUS_CUDA_PACKAGE_DEPENDS "phorus (= ${PROJECT_VERSION})")
   set(CPACK_DEBIAN_PHORUS_CUDA_PACKAGE_SUGGESTS
-      "libcuda1, libnvrtc${CUDAToolkit_VERSION_MAJOR} | cuda-nvrtc-${CUDAToolkit_VERSION_MAJOR}-${CUDAToolkit_VERSION_MINOR}")
+      "libcuda1, libnvrtc${major} | cuda-nvrtc-${release}, libcublas${major} | libcublas-${release}, libnccl2")
 endif()
 
 include(CPack)

@@ -1,5 +1,5 @@
 /* Distances and kernels between two sets of vectors, and bags of words. A matrix is a one-band image whose
- * rows are the vectors. These calls compute at once, on the hosts' cores, and refuse NaN, nodata and
+ * rows are the vectors. These calls compute at once, on the ranks' cores or GPUs, and refuse NaN, nodata and
  * infinities. */
 #ifndef PHORUS_KERNEL_MATRIX_H
 #define PHORUS_KERNEL_MATRIX_H
