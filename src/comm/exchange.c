@@ -49,7 +49,7 @@ static void form_queues(Exchange *exchange, int64_t count)
         int64_t *number = &queue_after[2 * message->peer + message->sending];
         if (!message->size)
             continue;
-        if (*number) {
+        if (*number && exchange->queues.items) {
             Queue *queue = &exchange->queues.items[*number - 1];
             exchange->progress[queue->last].next = i;
             queue->last = i;

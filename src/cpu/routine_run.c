@@ -33,7 +33,7 @@ static void run_tiles(const Stage *stage, ph_kernel_function *function, const ph
     int64_t across = divide_up(stage->grid.width, size.width);
     int64_t tiles = across * divide_up(range_length(rows), size.height);
     double rows_a_tile = (double)range_length(rows) / (double)(tiles * stage->grid.bands);
-    for (int64_t job = 0; (job = (*next_job)++) < tiles * stage->grid.bands;) {
+    for (int64_t job = 0; tiles && (job = (*next_job)++) < tiles * stage->grid.bands;) {
         int64_t x = job % across * size.width;
         int64_t y = rows.begin + job % tiles / across * size.height;
         Area piece = {{x, min64(x + size.width, stage->grid.width)}, {y, min64(y + size.height, rows.end)}};
