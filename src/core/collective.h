@@ -20,7 +20,7 @@ struct CollectiveCall {
     int64_t threads, memory;
     int simd_level; /* 0 for portable, 1 for AVX2, 2 for AVX-512 */
 
-    const Backend *device; /* NULL on all ranks, unless they have devices that do linear algebra */
+    const Backend *device; /* NULL on all ranks, unless they have devices that can do the work */
     int64_t device_room;   /* the bytes that this rank's has to spare */
     const bool *on_device; /* by input and then output: whether its view is of the device's memory */
 

@@ -1,5 +1,6 @@
 #include "gpu/emit_routine.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <phorus/kernel_definition.h>
 #include <stdio.h>
@@ -102,8 +103,9 @@ Kernel emit_routine(const Task *task, int phase)
                  (int)rows.end,        (unsigned)across, (unsigned)tiles};
     grid.call.phase = phase;
     snprintf(kernel.entry, sizeof kernel.entry, "ph_of_%s", launch->name);
-    for (char *letter = kernel.entry; *(letter += strcspn(letter, ".-"));)
-        *letter = '_';
+    for (char *letter = kernel.entry; *letter; letter++)
+        if (!isascii(*letter) || !isalnum(*letter))
+            *letter = '_';
     bytes_append(&kernel.arguments, &grid, sizeof grid);
 
     ph_kernel_image *images = stage_images(stage, task->buffers);

@@ -18,7 +18,7 @@
  * inputs and then the outputs. */
 typedef struct {
     char name[ROUTINE_NAME_CAPACITY];
-    int64_t inputs, takes_device_views;
+    int64_t inputs, takes_device_views, least_device_bytes;
     Bytes *answer; /* the driver's */
 } Heading;
 
@@ -76,8 +76,10 @@ static Bytes plan_use(const CollectiveUse *use, Node *const *stored, Placement *
     ARRAY(Port) ports = {0};
     int64_t count = use->input_count + use->output_count;
     BufferName *names = NEW(BufferName, count);
-    Heading heading = {
-        .inputs = use->input_count, .takes_device_views = use->takes_device_views, .answer = answer};
+    Heading heading = {.inputs = use->input_count,
+                       .takes_device_views = use->takes_device_views,
+                       .least_device_bytes = use->least_device_bytes,
+                       .answer = answer};
     snprintf(heading.name, sizeof heading.name, "%s", use->name);
     bytes_append(&text, &heading, sizeof heading);
     bytes_append(&text, use->parameters, use->parameter_bytes);
@@ -175,6 +177,15 @@ static bool belongs_on_device(BufferName name, bool writes)
                    : store_has_copy(name.id, SIDE_DEVICE));
 }
 
+/* Collective. */
+static const Backend *device_for(const Heading *heading)
+{
+    enum { SLACK = 8 << 20 };
+    Fault unused = {""};
+    bool fits = heading->least_device_bytes <= max64(store_device_room() / 2, SLACK);
+    return runtime.backend->algebra && comm_agree(fits, &unused) ? runtime.backend : NULL;
+}
+
 static bool view_share(BufferName name, bool writes, bool on_device, View *view, Fault *fault)
 {
     Range share = collective_share(name.shape.height, comm_rank(), comm_size());
@@ -194,7 +205,9 @@ bool collective_step_run(const Step *step, bool ok, Fault *fault)
     CollectiveFunction *function = collective_find(heading->name);
     View *views = NEW(View, step->buffer_count);
     ok = ok && (function || FAIL(fault, "there is no collective called %s", heading->name));
-    const Backend *device = runtime.backend->algebra ? runtime.backend : NULL;
+    ok = ok && (!runtime.backend->algebra ||
+                store_make_room(runtime.device_budget / 4, step->buffers, step->buffer_count, fault));
+    const Backend *device = device_for(heading);
     bool *on_device = NEW(bool, step->buffer_count);
     for (int64_t k = 0; ok && k < step->buffer_count; k++) {
         bool writes = k >= heading->inputs;

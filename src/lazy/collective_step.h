@@ -18,7 +18,8 @@ typedef struct {
     int64_t input_count, output_count;
     const void *parameters;
     size_t parameter_bytes;
-    bool takes_device_views; /* of the inputs that are there, and of the outputs that fit */
+    bool takes_device_views;    /* of the inputs that are there, and of the outputs that fit */
+    int64_t least_device_bytes; /* without that much room on every rank, it gets no device */
 } CollectiveUse;
 
 /* On the driver: computes the inputs, brings each rank its rows, and runs the function at once. The results,

@@ -59,7 +59,7 @@ static bool goes_by_links(const Step *step, bool suits_this_rank)
 /* Large transfers pass through the buffer's copy on the host, which may spill. */
 static bool is_staged(const Step *step, const TransferShare *share)
 {
-    return store_only_on_device(step->buffers->id) &&
+    return store_only_on_device(step->buffers->id) && can_stay_on_device(*step->buffers, share->incoming) &&
            !(step->transfer == TRANSFER_GATHER && comm_rank() == 0) &&
            shape_bytes_in_rows(step->buffers->shape, share->rows_in + share->rows_out) <=
                min64(MOST_STAGED_BYTES, max64(lanes_budget(), LANES_SLACK));

@@ -181,7 +181,7 @@ bool bidiagonalise(Bidiagonal *job, Fault *fault)
     int64_t widest =
         bytes < SMALL_BYTES ? min64(n, WIDEST_PANEL / 2) : min64(max64(n / 16, 1), WIDEST_PANEL / 2);
     Reduction reduction = {.job = job,
-                           .widest = job->tactics.panel_width ? job->tactics.panel_width : widest,
+                           .widest = job->tactics.panel_width ? min64(job->tactics.panel_width, n) : widest,
                            .spare_bytes = fmax(job->keeps_reflections ? bytes : bytes / 8, SMALL_BYTES)};
     job->effort = (BidiagonalEffort){.last_ranks = comm_size(), .on_gpu = job->accelerator != NULL};
     job->memory = job->accelerator ? min64(job->memory, job->accelerator->room) : job->memory;

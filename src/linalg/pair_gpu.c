@@ -36,7 +36,7 @@ static const View *whole_of(const Worker *worker, int buffer)
 static void cut_blocks(const Worker *worker, int64_t block_rows[2])
 {
     Shape shape = whole_of(worker, A)->shape;
-    int64_t quarter = max64(worker->accelerator.room, LEAST_MEMORY) / 4;
+    int64_t quarter = max64(worker->accelerator.room - pair_least_device_bytes(shape), LEAST_MEMORY) / 4;
     int64_t pitch = shape_pitch(shape);
     int64_t pairs = min64(quarter, MOST_PLANE_BYTES) / device_pairs_bytes_a_pair(shape.type);
     int64_t b_rows =

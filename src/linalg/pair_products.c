@@ -1,12 +1,15 @@
 #include "linalg/pair_products.h"
 
+#include "linalg/pair_ring.h"
+
 #include <float.h>
 #include <string.h>
 
 enum {
     ROW_STEP = 16,
     LENGTH_STEP = 32,
-    LONGEST_CHAIN = 512,
+    SHORT_CHAIN = 512,
+    LONG_CHAIN = 4096,
     LONGEST_FOR_DIGITS = 32000, /* so that the last plane fits an i32 */
 
     /* Where each is faster than one product, as measured: see docs/performance.md. */
@@ -23,6 +26,11 @@ static const double HIGHEST_PEAK = 1024;
 int64_t device_pairs_bytes_a_row(Shape shape)
 {
     return 2 * type_size(shape.type) * (shape.width + 2 * LENGTH_STEP);
+}
+
+int64_t pair_least_device_bytes(Shape shape)
+{
+    return 4 * ROW_STEP * device_pairs_bytes_a_row(shape);
 }
 
 int64_t device_pairs_bytes_a_pair(ph_type type)
@@ -106,7 +114,7 @@ static void multiply_reals(const DevicePairs *pairs, int64_t plane)
     const PairWork *work = &pairs->work;
     const ph_type type = pairs->type;
     const int64_t m = work->a.plane_rows, n = work->b.plane_rows, k = work->plane_length;
-    const int64_t run = type == PH_F32 || has_peaks(pairs) ? LONGEST_CHAIN : k;
+    const int64_t run = type == PH_F32 || has_peaks(pairs) ? SHORT_CHAIN : LONG_CHAIN;
     for (int64_t first = 0; first < k; first += run)
         accelerator_multiply(
             pairs->accelerator,

@@ -15,6 +15,9 @@ typedef struct {
     double gamma;
 } PairRequest;
 
+/* What a GPU takes for even the smallest blocks of such vectors, which are padded to whole tiles. */
+int64_t pair_least_device_bytes(Shape shape);
+
 /* How messages call input 0 or 1. */
 const char *pair_input_name(PairMeasure measure, int64_t input);
 

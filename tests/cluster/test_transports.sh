@@ -51,6 +51,11 @@ PHORUS_TRANSPORT=mpi carried_by "$staged" 2 "${linked[@]}"
 PHORUS_EXPLAIN=1 PHORUS_MEMORY=2M on 2 "${linked[@]}" "$acts" roll=200 2>plan
 check grep -q "goes by MPI after all" plan
 
+# An image that would outgrow the device's budget grows in host memory.
+PHORUS_TRACE=trace.json PHORUS_MEMORY=2M on 2 "$acts" roll=200
+check test "$(ranks_with broadcast "bytes in")" = 2
+check test "$(ranks_with broadcast "by $staged")" = 0
+
 refused 1 'it shares a GPU with rank 0' 2 env PHORUS_TRANSPORT=nccl "$acts"
 refused 1 'the ranks do not use GPUs' 2 env PHORUS_DEVICE=cpu PHORUS_TRANSPORT=nccl "$phorus" doctor
 if [[ $4 == gpu ]]; then

@@ -69,7 +69,8 @@ static void check_distances(Grid a, Grid b, ph_type type, const char *what)
 }
 
 /* Fewer rows than ranks, and sizes on both sides of a patch, a block and a tile. */
-static const int64_t sizes[][3] = {{1, 1, 1}, {2, 70, 3}, {131, 2, 17}, {37, 75, 531}, {110, 1100, 9}};
+static const int64_t sizes[][3] = {{1, 1, 1},     {2, 70, 3},     {131, 2, 17},
+                                   {37, 75, 531}, {110, 1100, 9}, {2, 3, 40000}};
 
 START_TEST(kernels_match_plain_loops)
 {
