@@ -4,4 +4,5 @@ set -euo pipefail
 work=$(mktemp -d -p /dev/shm 2>/dev/null || mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
-"$1"
+# LeakSanitizer checks from a child process, and waits for ever if that is killed in place of a task.
+LSAN_OPTIONS=detect_leaks=0 "$1"
