@@ -150,7 +150,7 @@ def gpu(bench: Bench) -> None:
             reference, moving, truth = pairs[own]
             name = f"register {own}^2{'' if samples == SAMPLES else ', every pixel'}"
             error = corner_error(register(ph, reference, moving, samples), truth, own)
-            bench.check(f"{name} finds the motion", error < 0.2, f"{error:.4f} px", "< 0.2 px")
+            bench.check(f"{name} finds the motion", error < 0.1, f"{error:.4f} px", "< 0.1 px")
             seconds[samples] = median_time(register, 5, ph, reference, moving, samples)
             bench.within(name, seconds[samples], 0.15, Work(0, reference.nbytes + moving.nbytes, "the bus"))
     with ph.running(device="cpu", threads=1):
