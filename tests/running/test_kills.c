@@ -94,8 +94,11 @@ static void strike(pid_t master, Victim victim, uint64_t *random)
 static bool run_and_kill(ph_workflow *workflow, const char *folder, Victim victim, uint64_t *random)
 {
     pid_t master = fork();
-    if (master == 0)
+    if (master == 0) {
+        /* LeakSanitizer checks from a child process, and waits for ever if that is taken for a task. */
+        setenv("LSAN_OPTIONS", "detect_leaks=0", 1);
         _exit(run(workflow));
+    }
     ck_assert_int_gt(master, 0);
     size_t starts = (size_t)(random_next(random) * (TASKS + 1));
     char journal[TEXT] = "";

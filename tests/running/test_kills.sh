@@ -4,5 +4,4 @@ set -euo pipefail
 work=$(mktemp -d -p /dev/shm 2>/dev/null || mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
-# LeakSanitizer checks from a child process, and waits for ever if that is killed in place of a task.
-LSAN_OPTIONS=detect_leaks=0 "$1"
+"$1"
