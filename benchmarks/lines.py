@@ -10,7 +10,7 @@ import cv2
 import definition
 import numpy as np
 from definition import ANGLES, SCALES, Image
-from harness import ROOT, Bench, Peer, best_in_turns, times
+from harness import ROOT, Bench, Peer, best_in_turns, median_time, times
 from limits import Work
 
 
@@ -111,5 +111,5 @@ def gpu(bench: Bench) -> None:
     for method, peer, factor in (("conv2d", gpu_peers.conv2d_cufft, 2), ("convrot", gpu_peers.convrot_cupy, 10)):
         ours = statistics.median(bench.numbers_from("gpu", "time_lines", method, files.input, files.output, 5))
         files.check_result(method, image)
-        theirs = statistics.median(times(peer(image), 4)[1:])
+        theirs = median_time(peer(image), 3)
         bench.compare(f"{method} against {peer.__name__}", ours, theirs, factor, work_of(method, len(image)))

@@ -68,9 +68,7 @@ def chain(ph: Phorus, i: SimpleNamespace) -> float:
     return ph.number("sum", ph("gt", ph("sobel", ph("gauss", i.a, 2.0)), ph("number", 0.1)))
 
 
-def compare_chain(
-    bench: Bench, image: Array, peers: list[tuple[str, Callable[[], float], float]], work: Work | None = None
-) -> None:
+def compare_chain(bench: Bench, image: Array, peers: list[tuple[str, Callable[[], float], float]]) -> None:
     ph = bench.phorus
     with ph.scope():
         run = partial(our_seconds, ph, chain, {"a": ph.image(image)}, len(image))
@@ -79,11 +77,7 @@ def compare_chain(
         runs = [(run()[0], *(times(peer, 1)[0] for _, peer, _ in peers)) for _ in range(7)]
     ours, *theirs = (min(column) for column in zip(*runs, strict=True))
     timed = [Peer(name, seconds, factor) for (name, _, factor), seconds in zip(peers, theirs, strict=True)]
-    bench.compare_all(f"chain {len(image)}^2", ours, timed, work)
-
-
-def chain_work(pixels: int) -> Work:
-    return Work(4 * pixels, pixels * (2 * 2 * 13 + 14))
+    bench.compare_all(f"chain {len(image)}^2", ours, timed, Work(4 * image.size, image.size * (2 * 2 * 13 + 14)))
 
 
 def chain_on_the_cpu(bench: Bench) -> None:
@@ -96,9 +90,7 @@ def chain_on_the_cpu(bench: Bench) -> None:
         dx, dy = (cv2.Sobel(smooth, -1, x, 1 - x, borderType=MIRROR) for x in (1, 0))
         return int(np.count_nonzero(cv2.magnitude(dx, dy) > 0.1))
 
-    compare_chain(
-        bench, image, [("OpenCV", opencv, 3), ("Halide", halide_peers.chain(image), LEVEL)], chain_work(image.size)
-    )
+    compare_chain(bench, image, [("OpenCV", opencv, 3), ("Halide", halide_peers.chain(image), LEVEL)])
 
 
 class Watched:
@@ -165,7 +157,7 @@ def gpu(bench: Bench) -> None:
         cp.cuda.runtime.deviceSynchronize()
 
     with ph.running(device="gpu"):
-        compare_chain(bench, image.get(), [("CuPy", cupy_chain, 8)], chain_work(image.size))
+        compare_chain(bench, image.get(), [("CuPy", cupy_chain, 8)])
         for operation, type_name, arrays, images in cases(ph, cp, side):
             if peer := npp_peers.peers(arrays).get(operation.name):
                 ours = min(our_seconds(ph, operation.ours, images, side)[0] for _ in range(7))

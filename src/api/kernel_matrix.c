@@ -32,9 +32,15 @@ static ph_image measure_pairs(const Value *const matrices[2], ph_type type, cons
     int64_t rows = inputs[0].node->shape.height;
     Shape shape = request->measure == PAIR_NEAREST ? (Shape){1, rows, 1, PH_I32}
                                                    : (Shape){inputs[1].node->shape.height, rows, 1, type};
-    CollectiveUse use = {PAIR_RING_NAME,   inputs, &shape,
-                         COUNT_OF(inputs), 1,      request,
-                         sizeof *request,  true,   pair_least_device_bytes(inputs[0].node->shape)};
+    CollectiveUse use = {.name = PAIR_RING_NAME,
+                         .inputs = inputs,
+                         .outputs = &shape,
+                         .input_count = COUNT_OF(inputs),
+                         .output_count = 1,
+                         .parameters = request,
+                         .parameter_bytes = sizeof *request,
+                         .takes_device_views = true,
+                         .least_device_bytes = pair_least_device_bytes(inputs[0].node->shape)};
     Node *result = NULL;
     if (!call_try(shape_check(shape, &call_fault) && collective_evaluate(&use, &result, NULL, &call_fault)))
         return call_failure();

@@ -169,6 +169,12 @@ bool comm_agree(bool ok, Fault *fault)
     return verdict.first_failed == world.size;
 }
 
+bool comm_all(bool holds)
+{
+    Fault unused = {""};
+    return comm_agree(holds, &unused);
+}
+
 static void merge_samples(void *into, const void *from, const void *context)
 {
     const Samples *samples = context;

@@ -53,6 +53,9 @@ void comm_broadcast_fixed(void *data, size_t size);
 /* Whether every rank is ok. If not, each gets the fault of the first that is not. */
 bool comm_agree(bool ok, Fault *fault);
 
+/* The same for a choice, which has no fault to pass on. */
+bool comm_all(bool holds);
+
 /* Rank 0 gets each rank's `size` bytes in turn, or every rank does. */
 void comm_gather(const void *mine, void *all, size_t size);
 void comm_gather_to_all(const void *mine, void *all, size_t size);

@@ -27,7 +27,7 @@ static bool pin_at_least(const Backend *backend, int64_t bytes, Fault *fault)
     return pinned.block != NULL;
 }
 
-int64_t device_exchange_staging(const Message *messages, int64_t count)
+static int64_t bytes_to_pin(const Message *messages, int64_t count)
 {
     int64_t bytes = 0;
     for (const Message *message = messages; message < messages + count; message++)
@@ -38,7 +38,7 @@ int64_t device_exchange_staging(const Message *messages, int64_t count)
 static bool stage(DeviceExchange *exchange, Fault *fault)
 {
     const Message *messages = exchange->messages;
-    if (!pin_at_least(exchange->backend, max64(device_exchange_staging(messages, exchange->count), 1), fault))
+    if (!pin_at_least(exchange->backend, max64(bytes_to_pin(messages, exchange->count), 1), fault))
         return false;
     Message *staged = exchange->staged = NEW(Message, exchange->count);
     char *next = pinned.block;

@@ -20,9 +20,6 @@ typedef struct {
     Message *staged;
 } DeviceExchange;
 
-/* The bytes that it would pin. */
-int64_t device_exchange_staging(const Message *messages, int64_t count);
-
 /* Waits for the device's earlier work. All ranks then agree, and either cancel, or start and later end. Only
  * one exchange may be under way. */
 bool device_exchange_prepare(DeviceExchange *exchange, Fault *fault);

@@ -23,7 +23,6 @@ static bool devices_are_distinct(uint64_t identity, Fault *fault)
 /* The ranks compare notes as they wait, so that none waits long for one that has failed. */
 static bool all_become_idle(const DeviceLinks *links, bool ok, Fault *fault)
 {
-    Fault unused = {""};
     for (double since = clock_seconds();; world_pause(since)) {
         LinkState state = ok ? links->poll(fault) : LINKS_FAILED;
         ok = state == LINKS_IDLE ||
@@ -31,7 +30,7 @@ static bool all_become_idle(const DeviceLinks *links, bool ok, Fault *fault)
                                       FAIL(fault, "it has not connected after %d s", LINK_PATIENCE)));
         if (!comm_agree(ok, fault))
             return false;
-        if (comm_agree(state == LINKS_IDLE, &unused))
+        if (comm_all(state == LINKS_IDLE))
             return true;
     }
 }

@@ -181,9 +181,8 @@ static bool belongs_on_device(BufferName name, bool writes)
 static const Backend *device_for(const Heading *heading)
 {
     enum { SLACK = 8 << 20 };
-    Fault unused = {""};
     bool fits = heading->least_device_bytes <= max64(store_device_room() / 2, SLACK);
-    return runtime.backend->algebra && comm_agree(fits, &unused) ? runtime.backend : NULL;
+    return runtime.backend->algebra && comm_all(fits) ? runtime.backend : NULL;
 }
 
 static bool view_share(BufferName name, bool writes, bool on_device, View *view, Fault *fault)

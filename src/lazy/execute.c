@@ -156,13 +156,10 @@ bool execute_plan(const Bytes *plan, Summary **summaries, Fault *fault)
             ok = ok && (step.kind == STEP_STAGE || run_alone(&step, fault));
             continue;
         }
-        TransferOutcome outcome =
-            (step.kind == STEP_COMBINE ? transfer_combine : transfer_run)(&step, ok, fault);
-        if (outcome == TRANSFER_CANCELLED) {
+        if (!(step.kind == STEP_COMBINE ? transfer_combine : transfer_run)(&step, ok, fault)) {
             free(partial);
             return false;
         }
-        ok = outcome == TRANSFER_DONE;
         runtime.counters.transfers[step.transfer] += step.kind == STEP_TRANSFER;
         runtime.counters.bytes_between_ranks += step_bytes_moved(&step);
     }

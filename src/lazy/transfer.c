@@ -18,8 +18,7 @@ static const char staged_name[] = "MPI through pinned memory";
 static struct {
     Step step;
     TransferMessages list;
-    DeviceExchange on_device; /* has no back end for rows in host memory */
-    bool under_way;
+    DeviceExchange on_device; /* has a back end while rows on the device are under way */
     double start;
 } latest;
 
@@ -45,10 +44,9 @@ static bool can_stay_on_device(BufferName name, Range incoming)
 /* Collective, since both ends of a message must take the same way. */
 static bool goes_by_links(const Step *step, bool suits_this_rank)
 {
-    Fault unused = {""};
     if (!is_meant_for_links(step))
         return false;
-    if (comm_agree(suits_this_rank, &unused))
+    if (comm_all(suits_this_rank))
         return true;
     if (runtime.settings.explain && comm_rank() == 0)
         fprintf(stderr, "  %s #%" PRId64 " goes by MPI after all, since a rank keeps it in host memory\n",
@@ -87,19 +85,11 @@ static void forget_latest(void)
     device_exchange_cancel(&latest.on_device);
     transfer_messages_free(&latest.list);
     latest.on_device = (DeviceExchange){0};
-    latest.under_way = false;
 }
 
-bool transfer_settle(bool ok, Fault *fault)
+static void conclude_latest(void)
 {
-    Fault later;
-    if (!latest.under_way)
-        return ok;
     const DeviceExchange *device = &latest.on_device;
-    if (device->backend)
-        ok = device_exchange_end(&latest.on_device, ok ? fault : &later) && ok;
-    else
-        comm_exchange_and_part(latest.list.messages.items, latest.list.messages.count);
     TransferShare share = transfer_share(&latest.step);
     int64_t row_bytes = shape_bytes_in_rows(latest.step.buffers->shape, 1);
     runtime.effort.bytes_to_device += device->backend && !device->direct ? share.rows_in * row_bytes : 0;
@@ -110,25 +100,36 @@ bool transfer_settle(bool ok, Fault *fault)
                : device->backend ? staged_name
                                  : "");
     forget_latest();
+}
+
+bool transfer_settle(bool ok, Fault *fault)
+{
+    Fault later;
+    if (!latest.on_device.backend)
+        return ok;
+    ok = device_exchange_end(&latest.on_device, ok ? fault : &later) && ok;
+    conclude_latest();
     return ok;
 }
 
-TransferOutcome transfer_run(const Step *step, bool ok, Fault *fault)
+bool transfer_run(const Step *step, bool ok, Fault *fault)
 {
     TransferShare share = transfer_share(step);
     bool involved = share.rows_in || share.rows_out;
     bool direct = goes_by_links(step, !ok || !involved || can_stay_on_device(*step->buffers, share.incoming));
     if (!comm_agree(ok && (!involved || prepare(step, &share, direct, fault)), fault)) {
         forget_latest();
-        return TRANSFER_CANCELLED;
+        return false;
     }
     latest.step = *step;
-    latest.under_way = true;
     latest.start = clock_seconds();
-    if (!latest.on_device.backend)
-        return transfer_settle(true, fault) ? TRANSFER_DONE : TRANSFER_FAILED_HERE;
-    device_exchange_start(&latest.on_device);
-    return TRANSFER_DONE;
+    if (latest.on_device.backend) {
+        device_exchange_start(&latest.on_device);
+    } else {
+        comm_exchange_and_part(latest.list.messages.items, latest.list.messages.count);
+        conclude_latest();
+    }
+    return true;
 }
 
 static bool needs_rows_under_way(const Step *step, Range rows)
@@ -147,7 +148,7 @@ static bool needs_rows_under_way(const Step *step, Range rows)
 Range transfer_interior(const Step *stage_step)
 {
     const Range all = stage_step->works[comm_rank()].rows;
-    if (!latest.under_way || stage_step->stage.fft_margin)
+    if (!latest.on_device.backend || stage_step->stage.fft_margin)
         return (Range){0, 0};
     const int64_t granule = stage_granule(&stage_step->stage);
     const int64_t most = range_length(all) / 4;
@@ -164,7 +165,7 @@ Range transfer_interior(const Step *stage_step)
     return worthwhile && !needs_rows_under_way(stage_step, rows) ? rows : (Range){0, 0};
 }
 
-TransferOutcome transfer_combine(const Step *step, bool ok, Fault *fault)
+bool transfer_combine(const Step *step, bool ok, Fault *fault)
 {
     Shape shape = step->buffers->shape;
     Range all = {0, shape.height};
@@ -188,7 +189,7 @@ TransferOutcome transfer_combine(const Step *step, bool ok, Fault *fault)
                    direct ? device_links()->name : "");
     }
     pages_release(room);
-    return ok ? TRANSFER_DONE : TRANSFER_CANCELLED;
+    return ok;
 }
 
 const char *transfer_transport(void)

@@ -4,15 +4,9 @@
 
 #include "lazy/plan.h"
 
-typedef enum {
-    TRANSFER_DONE,
-    TRANSFER_FAILED_HERE, /* the other ranks do not know yet */
-    TRANSFER_CANCELLED    /* on every rank, because one had failed; all have its fault */
-} TransferOutcome;
-
-/* Every rank must call, even one that has already failed: `ok` says whether it has not. Rows on a device
- * may still be under way on return. */
-TransferOutcome transfer_run(const Step *step, bool ok, Fault *fault);
+/* Every rank must call, even one that has already failed: `ok` says whether it has not. If one has, all
+ * return false with its fault. Rows on a device may still be under way on return. */
+bool transfer_run(const Step *step, bool ok, Fault *fault);
 
 /* Waits for those. It must come before the rank's next message, and before anything moves or frees their
  * buffer, even after a failure. Returns `ok`, unless it fails. */
@@ -22,7 +16,7 @@ bool transfer_settle(bool ok, Fault *fault);
 Range transfer_interior(const Step *stage_step);
 
 /* Likewise for a STEP_COMBINE. */
-TransferOutcome transfer_combine(const Step *step, bool ok, Fault *fault);
+bool transfer_combine(const Step *step, bool ok, Fault *fault);
 
 /* The name of what carries the rows. */
 const char *transfer_transport(void);

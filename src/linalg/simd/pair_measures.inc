@@ -40,10 +40,9 @@ static int64_t find_nonfinite(const void *row, int64_t length)
 /* The median of a few rows: an outlier does not move it, and whole numbers stay whole. */
 static void find_centre(const View *view, void *centre)
 {
-    enum { SAMPLES = CENTRE_SAMPLES };
-    int64_t count = min64(SAMPLES, range_length(view->rows));
+    int64_t count = min64(CENTRE_SAMPLES, range_length(view->rows));
     for (int64_t k = 0; k < view->shape.width; k++) {
-        Real sorted[SAMPLES] = {0};
+        Real sorted[CENTRE_SAMPLES] = {0};
         for (int64_t i = 0; i < count; i++) {
             Real value = row_of(view, view->rows.begin + i * range_length(view->rows) / count)[k];
             int64_t at = i;
