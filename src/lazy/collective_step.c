@@ -148,7 +148,6 @@ typedef struct {
 static bool read_rows(const CollectiveCall *call, int64_t input, const View *to, bool to_device, Fault *fault)
 {
     const Step *step = ((const Running *)call)->step;
-    runtime.effort.bytes_to_device += to_device ? shape_bytes_in_rows(to->shape, range_length(to->rows)) : 0;
     for (const Port *port = step->ports; port < step->ports + step->port_count; port++)
         if (port->slot == input)
             return move_rows(port, step->text, to, to_device, to->rows, fault);

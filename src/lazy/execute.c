@@ -41,8 +41,6 @@ static bool move(const Step *step, Fault *fault)
     Range rows = step->works[comm_rank()].rows;
     bool writes = step->ports->writes;
     bool on_device = writes ? store_only_on_device(step->buffers->id) : loads_to_device(step, rows);
-    if (on_device && !writes)
-        runtime.effort.bytes_to_device += shape_bytes_in_rows(step->buffers->shape, range_length(rows));
     View view;
     progress_begin_part(own_work_in_step(step), 0);
     double start = clock_seconds();

@@ -53,6 +53,8 @@ bool move_rows(const Port *port, const char *text, const View *view, bool on_dev
 {
     if (range_empty(rows))
         return true;
+    if (on_device && !port->writes)
+        runtime.effort.bytes_to_device += shape_bytes_in_rows(view->shape, range_length(rows));
     bool reads_file = port->kind == PORT_FILE && !port->writes;
     int64_t row_bytes = view->pitch * view->shape.bands;
     int64_t block = min64(lanes_block_bytes(on_device), lanes_budget());

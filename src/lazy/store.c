@@ -72,13 +72,13 @@ static bool copy_rows(const View *to, Side to_side, const View *from, Side from_
 {
     enum { WORTH_PINNING = 16 << 20 };
     int64_t bytes = range_length(rows) * to->pitch;
-    if (to_side == SIDE_DEVICE && from_side == SIDE_HOST)
-        runtime.effort.bytes_to_device += bytes * to->shape.bands;
     bool worth_lanes = to_side == from_side ? to_side == SIDE_HOST : bytes * to->shape.bands >= WORTH_PINNING;
     if (worth_lanes) {
         Port host = from_side == SIDE_HOST ? port_of_view(from, false) : port_of_view(to, true);
         return move_rows(&host, NULL, host.writes ? from : to, to_side != from_side, rows, fault);
     }
+    if (to_side == SIDE_DEVICE && from_side == SIDE_HOST)
+        runtime.effort.bytes_to_device += bytes * to->shape.bands;
     bool ok = true;
     for (int64_t band = 0; ok && band < to->shape.bands; band++)
         ok = runtime.backend->copy(view_row(to, band, rows.begin), view_row(from, band, rows.begin),
