@@ -4,9 +4,8 @@
 #include "linalg/pair_ring.h"
 
 #include "core/progress.h"
+#include "linalg/nonfinite.h"
 #include "linalg/pair_worker.h"
-
-#include <inttypes.h>
 
 typedef struct {
     const CollectiveCall *call;
@@ -24,9 +23,8 @@ const char *pair_input_name(PairMeasure measure, int64_t input)
 bool pair_refuse(const CollectiveCall *call, int input, int64_t row, int64_t column, bool is_nan,
                  Fault *fault)
 {
-    return FAIL(fault, "%s has %s at row %" PRId64 ", column %" PRId64 " (from 0)",
-                pair_input_name(((const PairRequest *)call->parameters)->measure, input),
-                is_nan ? "NaN or nodata" : "an infinity", row, column);
+    const PairRequest *request = call->parameters;
+    return refuse_nonfinite(pair_input_name(request->measure, input), row, column, is_nan, fault);
 }
 
 static int64_t largest_share(const View *input)

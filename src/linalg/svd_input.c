@@ -3,8 +3,8 @@
 #include "comm/comm.h"
 #include "core/pages.h"
 #include "linalg/crew.h"
+#include "linalg/nonfinite.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
@@ -59,8 +59,7 @@ static bool read_rows(const CollectiveCall *call, Range rows, double *to, double
         double in_row = largest_of(to, shape.width);
         for (int64_t x = 0; !isfinite(in_row) && x < shape.width; x++)
             if (!isfinite(to[x]))
-                return FAIL(fault, "the matrix has %s at row %" PRId64 ", column %" PRId64 " (from 0)",
-                            isnan(to[x]) ? "NaN or nodata" : "an infinity", y, x);
+                return refuse_nonfinite("the matrix", y, x, isnan(to[x]), fault);
         *largest = fmax(*largest, in_row);
     }
     return true;
