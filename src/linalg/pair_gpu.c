@@ -133,6 +133,7 @@ static bool load(void *self, int input, Range rows, bool checks, Fault *fault)
     Worker *worker = self;
     PairWork *work = &worker->pairs.work;
     View view = own_block(worker, input, rows);
+    /* Blocks never overlap, so one is covered only if it is the same, or empty and so needs no reading. */
     bool there = worker->call->on_device[input] || (input == B && range_covers(worker->b_in_block, rows));
     if (!there && !worker->call->read(worker->call, input, &view, true, fault))
         return false;
