@@ -24,6 +24,8 @@ static struct {
 
 static _Thread_local CUstream lane_stream;
 
+static const char launching[] = "start a GPU kernel";
+
 CUstream driver_stream(void)
 {
     return lane_stream ? lane_stream : gpu.stream;
@@ -220,23 +222,39 @@ static CUmodule module_for(const Bytes *source, Fault *fault)
     return program.module;
 }
 
+/* A launch first sets local variables aside for every thread that the GPU can hold, however few it starts. */
+static bool launched(CUresult result, CUfunction entry, const char *function, Fault *fault)
+{
+    enum { RESERVED_AT_START = 1024 };
+    int bytes = 0;
+    if (result == CUDA_ERROR_OUT_OF_MEMORY)
+        cuFuncGetAttribute(&bytes, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, entry);
+    if (bytes <= RESERVED_AT_START)
+        return driver_succeeded(result, launching, fault);
+    double threads =
+        (double)gpu.info.multiprocessors * attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR);
+    return FAIL(fault,
+                "out of GPU memory: the kernel %s has %.1f KiB of local variables for each thread, which "
+                "comes to %.1f GiB on this GPU; set PHORUS_DEVICE=cpu",
+                function, (double)bytes / (1 << 10), bytes * threads / (1 << 30));
+}
+
 bool device_launch(const Kernel *kernel, const char *function, int64_t blocks, const void *parameter,
                    Fault *fault)
 {
-    static const char launching[] = "start a GPU kernel";
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     pthread_mutex_lock(&lock); /* to the end, since the limit on shared memory belongs to the function */
     CUmodule module = driver_enter(fault) ? module_for(&kernel->source, fault) : NULL;
     CUfunction entry = NULL;
-    bool ok = module && driver_succeeded(cuModuleGetFunction(&entry, module, function), launching, fault) &&
-              (!kernel->shared_bytes ||
-               driver_succeeded(cuFuncSetAttribute(entry, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
-                                                   (int)kernel->shared_bytes),
-                                launching, fault)) &&
-              driver_succeeded(cuLaunchKernel(entry, (unsigned)blocks, 1, 1, (unsigned)kernel->threads, 1, 1,
-                                              (unsigned)kernel->shared_bytes, driver_stream(),
-                                              (void **)&parameter, NULL),
-                               launching, fault);
+    bool ok =
+        module && driver_succeeded(cuModuleGetFunction(&entry, module, function), launching, fault) &&
+        (!kernel->shared_bytes ||
+         driver_succeeded(cuFuncSetAttribute(entry, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                             (int)kernel->shared_bytes),
+                          launching, fault)) &&
+        launched(cuLaunchKernel(entry, (unsigned)blocks, 1, 1, (unsigned)kernel->threads, 1, 1,
+                                (unsigned)kernel->shared_bytes, driver_stream(), (void **)&parameter, NULL),
+                 entry, function, fault);
     pthread_mutex_unlock(&lock);
     return ok;
 }
