@@ -1,7 +1,7 @@
 /* Each hyperspectral method against its definition, on made-up cubes. */
 #include "oracle.h"
 
-enum { WIDTH = 37, HEIGHT = 29, PIXELS = WIDTH * HEIGHT, ZEROS = 40, NODATA = 41, MOST = 40 };
+enum { WIDTH = 37, HEIGHT = 29, PIXELS = WIDTH * HEIGHT, ZEROS = 40, NODATA = 41, MOST = 128 };
 
 /* Smooth and alike, as real spectra are, which makes the equations ill-conditioned. */
 static Grid materials(int64_t count, int64_t bands, double scale)
@@ -158,19 +158,14 @@ static void assert_optimal(const double *pixel, Grid table, const double *a, ph_
                      root_mean_square);
 }
 
-static const struct {
-    int64_t count;
-    double scale;
-} mixtures[] = {{1, 1}, {3, 1e-12}, {7, 1}, {19, 1e4}, {20, 1e15}, {MOST, 1}};
-
-START_TEST(abundances_are_the_optimum)
+static void assert_unmixes(int64_t count, int64_t bands, double scale, ph_unmix_method method)
 {
-    Grid table = materials(mixtures[_i / 3].count, 60, mixtures[_i / 3].scale);
-    Grid cube = mixture(table, 0.02 * mixtures[_i / 3].scale, false);
+    Grid table = materials(count, bands, scale);
+    Grid cube = mixture(table, 0.02 * scale, false);
     Grid pixels = table_of_cube(cube);
     ph_spectra *spectra = spectra_of(table);
     ph_image residual;
-    ph_unmix_options options = {sizeof options, (ph_unmix_method)(_i % 3), &residual};
+    ph_unmix_options options = {sizeof options, method, &residual};
     ph_image result = ph_unmix_with(image_of(cube, PH_F64), spectra, &options);
     Grid abundances = grid_of(result);
     Grid residuals = grid_of(residual);
@@ -183,6 +178,22 @@ START_TEST(abundances_are_the_optimum)
             ck_assert(isnan(abundances.values[i]) && isnan(residuals.values[i]));
     ck_assert_str_eq(ph_band_name(result, 0), "spectrum_1");
     ph_free_spectra(spectra);
+}
+
+static const struct {
+    int64_t count;
+    double scale;
+} mixtures[] = {{1, 1}, {3, 1e-12}, {7, 1}, {19, 1e4}, {20, 1e15}, {40, 1}};
+
+START_TEST(abundances_are_the_optimum)
+{
+    assert_unmixes(mixtures[_i / 3].count, 60, mixtures[_i / 3].scale, (ph_unmix_method)(_i % 3));
+}
+END_TEST
+
+START_TEST(the_largest_solvers_find_the_optimum)
+{
+    assert_unmixes(_i ? MOST : 95, 150, 1, PH_UNMIX_FULLY_CONSTRAINED);
 }
 END_TEST
 
@@ -391,6 +402,8 @@ static void add_tests(TCase *tests)
     tcase_add_loop_test(tests, amee_breaks_ties_and_takes_any_radius, 0, 2);
     tcase_add_test(tests, amee_exchanges_no_halo_between_iterations);
     tcase_add_loop_test(tests, abundances_are_the_optimum, 0, 3 * LENGTH(mixtures));
+    if (strcmp(ph_device(), "cpu") == 0) /* each rank would take up to half of a GPU's memory */
+        tcase_add_loop_test(tests, the_largest_solvers_find_the_optimum, 0, 2);
     tcase_add_test(tests, shade_is_an_endmember_when_the_sum_is_one);
     tcase_add_loop_test(tests, vca_and_osp_find_the_pure_pixels, 0, 2);
     tcase_add_loop_test(tests, pca_diagonalises_the_covariance_and_can_be_undone, 0, 2);

@@ -15,6 +15,6 @@ foreach(type i16 u16 f32 f64) # as in maps.c
   add_hyperspectral_kernel(lower-few-${type} lower_few.c HEADER few_steps.h CONSTANTS T=${type})
   add_hyperspectral_kernel(group-sums-${type} group_sums.c CONSTANTS T=${type})
 endforeach()
-foreach(most 8 20 32 64 132) # as in unmix.c
+foreach(most 8 20 32 64 96 132) # as in unmix.c
   add_hyperspectral_kernel(active-set-${most} active_set.c HEADER active_set.h CONSTANTS MOST=${most})
 endforeach()

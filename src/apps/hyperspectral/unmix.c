@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* The solver is built for each of these sizes, and takes one endmember fewer. */
-static const int64_t solver_sizes[] = {8, 20, 32, 64, 132};
+static const int64_t solver_sizes[] = {8, 20, 32, 64, 96, 132};
 enum { MOST_CONSTRAINED = 128 };
 
 typedef struct {
