@@ -37,7 +37,8 @@ typedef struct ph_scene {
     double quality;         /* from 0 to 1, the best; read from a product as 1 - its cloud cover */
 } ph_scene;
 
-/* Scenes that the library hands out. They last until the list is freed. */
+/* Scenes that the library hands out. They last until the list is freed. Their size is the library's, so after
+ * `copy = *scene` set `copy.size = sizeof copy`. */
 typedef struct ph_scenes ph_scenes;
 
 PH_API size_t ph_scenes_count(const ph_scenes *scenes);                     /* 0 for NULL */

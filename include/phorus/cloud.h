@@ -74,6 +74,7 @@ PH_API ph_image ph_cloud_with(const char *product, const ph_cloud_options *optio
 /* Top-of-atmosphere reflectances from 0 to 1, and the brightness temperature in kelvin, on one grid. Those
  * that the profile does not use may be left out. */
 typedef struct ph_cloud_bands {
+    size_t size;
     ph_image blue, green, red, nir, swir1, swir2, temperature;
 } ph_cloud_bands;
 

@@ -13,6 +13,7 @@ typedef struct ph_hdf4_attribute {
 } ph_hdf4_attribute;
 
 typedef struct ph_hdf4_array {
+    size_t size;
     const char *name;
     ph_type type;                 /* any but the 64-bit integers */
     int64_t width, height, bands; /* with one band, it has two dimensions */

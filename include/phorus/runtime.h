@@ -40,8 +40,12 @@ PH_API bool ph_failed(ph_image image);
 PH_API ph_image ph_fail(const char *operation, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 /* Copies a caller's options struct, which may be older or newer than yours, over `defaults`, which is
- * `size` bytes long. For functions built on phorus. Returns NULL, or why the struct cannot be used. */
+ * `size` bytes long and then says so. For functions built on phorus. Returns NULL, or why it is unusable. */
 PH_API const char *ph_read_options(void *defaults, size_t size, const void *given);
+
+/* The reverse: fills a caller's struct, as far as its own size says, from `report` and then with zeros. A
+ * NULL `report` only checks that size, and a NULL `given` wants nothing. Returns as above. */
+PH_API const char *ph_write_report(void *given, const void *report, size_t size);
 
 typedef struct ph_scope {
     uint64_t id;

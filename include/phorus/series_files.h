@@ -6,6 +6,7 @@
 
 /* One band of each image. Only the name is needed. */
 typedef struct ph_series_variable {
+    size_t size;
     const char *name;
     int64_t band;
     ph_type type;               /* f32 by default; f64, i16 or i32. Nodata is NaN, or an integer's least. */

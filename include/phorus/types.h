@@ -4,8 +4,10 @@
  *
  *     ph_filter_options options = {.size = sizeof options, .border = PH_BORDER_CLAMP};
  *
- * NULL in place of the struct gives every default. A function that returns int returns 0 on success and 1
- * on failure, unless it says otherwise. */
+ * NULL in place of the struct gives every default. Later releases may append fields to a struct that starts
+ * with its size, or that only the library makes. Every other struct is frozen.
+ *
+ * A function that returns int returns 0 on success and 1 on failure, unless it says otherwise. */
 #ifndef PHORUS_TYPES_H
 #define PHORUS_TYPES_H
 

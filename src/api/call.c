@@ -114,27 +114,6 @@ void call_refuse(const char *format, ...)
     call_error = error_new(call_name, fault.message);
 }
 
-const char *ph_read_options(void *defaults, size_t size, const void *given)
-{
-    size_t given_size = 0;
-    if (!given)
-        return NULL;
-    memcpy(&given_size, given, sizeof given_size);
-    if (given_size < sizeof given_size || given_size > 4096)
-        return "the options' first field must hold their size: {.size = sizeof options, ...}";
-    for (size_t i = size; i < given_size; i++)
-        if (((const char *)given)[i])
-            return "the options use a field from a later release than this one, " PH_VERSION;
-    memcpy(defaults, given, given_size < size ? given_size : size);
-    return NULL;
-}
-
-bool call_options(void *options, size_t size, const void *given)
-{
-    const char *problem = ph_read_options(options, size, given);
-    return call_check(!problem, "%s", problem);
-}
-
 bool call_border(ph_border border)
 {
     return call_check((unsigned)border <= PH_BORDER_CONSTANT, "%d is not a kind of border", (int)border);

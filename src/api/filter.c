@@ -123,7 +123,6 @@ static ph_image differences(const char *name, ph_image image, const double *firs
     ph_filter_options options = {0};
     if (!value || !call_options(&options, sizeof options, given))
         return call_failure();
-    options.size = sizeof options;
     options.correlate = true;
     Value result = convolution_apply(value, (Convolution){.passes = {{first, 3, 3}}, .count = 1}, &options);
     if (result.pixels && second) {

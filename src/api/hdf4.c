@@ -1,5 +1,6 @@
 /* phorus/hdf4.h */
 #include "api/call.h"
+#include "api/sized.h"
 #include "io/hdf4_file.h"
 
 static bool check_type(const char *name, ph_type type)
@@ -34,9 +35,11 @@ int ph_save_hdf4(const ph_hdf4_array *arrays, size_t count, const char *path, co
     bool ok = call_begin(__func__) && call_options(&chosen, sizeof chosen, options) &&
               call_check(path && *path, "no file name was given") &&
               call_check(arrays && count, "there are no arrays") && check_attributes(chosen.attributes);
+    ph_hdf4_array *own = ok ? NEW(ph_hdf4_array, (int64_t)count) : NULL;
     for (size_t i = 0; ok && i < count; i++)
-        ok = check_array(&arrays[i]);
+        ok = call_options(&own[i], sizeof *own, sized_item(arrays, i)) && check_array(&own[i]);
     if (ok)
-        call_try(hdf4_write(arrays, count, path, &chosen, &call_fault));
+        call_try(hdf4_write(own, count, path, &chosen, &call_fault));
+    free(own);
     return call_status();
 }

@@ -1,5 +1,6 @@
 /* phorus/series_files.h */
 #include "api/call.h"
+#include "api/sized.h"
 #include "io/aeronet.h"
 #include "io/netcdf_series.h"
 #include "io/numerals.h"
@@ -107,15 +108,13 @@ int ph_save_series(const ph_image *images, const double *times, size_t count,
                          "there are no images, or no variables");
     for (size_t i = 0; ok && i < count; i++)
         ok = call_operand(images[i]) != NULL;
-    if (call_status() || !ok)
-        return 1;
-    ph_series_variable *typed = NEW(ph_series_variable, layout.variable_count);
-    for (size_t i = 0; i < variable_count; i++) {
-        typed[i] = variables[i];
+    ph_series_variable *typed = ok ? NEW(ph_series_variable, layout.variable_count) : NULL;
+    for (size_t i = 0; ok && i < variable_count; i++) {
+        ok = call_options(&typed[i], sizeof *typed, sized_item(variables, i));
         typed[i].type = typed[i].type ? typed[i].type : PH_F32;
     }
     layout.variables = typed;
-    int status = save(&layout, images);
+    int status = call_status() || !ok ? 1 : save(&layout, images);
     free(typed);
     return status;
 }

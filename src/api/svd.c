@@ -14,6 +14,7 @@ enum { VALUES, MEAN, U, VT, RESULTS };
 static bool accepts(Shape shape, const ph_svd_options *options, bool vectors)
 {
     int64_t side = min64(shape.width, shape.height);
+    const char *problem = ph_write_report(options->report, NULL, 0);
     return call_check(shape.bands == 1, "a matrix has one band, but the image has %" PRId64, shape.bands) &&
            call_check(options->count >= 0 && options->count <= side,
                       "%" PRId64 " singular values were asked for, but a matrix of %" PRId64
@@ -24,8 +25,7 @@ static bool accepts(Shape shape, const ph_svd_options *options, bool vectors)
            call_check(options->panel_width >= 0 && options->panel_width <= WIDEST_PANEL,
                       "the panel width is %" PRId64 ", but must be from 1 to %d", options->panel_width,
                       WIDEST_PANEL) &&
-           call_check(!options->report || options->report->size >= sizeof(ph_svd_report),
-                      "the report's first field must hold its size: {.size = sizeof report}") &&
+           call_check(!problem, "%s", problem) &&
            call_check(!vectors || side <= SVD_MOST_FOR_VECTORS,
                       "singular vectors need a matrix with at most %d rows or at most %d columns",
                       SVD_MOST_FOR_VECTORS, SVD_MOST_FOR_VECTORS);
@@ -39,10 +39,9 @@ static void take_answer(const SvdAnswer *answer, const ph_svd_options *options, 
     results[VALUES] = record_table(values, count, PH_F64);
     if (options->mean)
         results[MEAN] = record_table(values + count, columns, PH_F64);
-    if (options->report)
-        *options->report = (ph_svd_report){options->report->size, answer->norm,      effort->seconds,
-                                           effort->rank_seconds,  effort->handovers, effort->last_ranks,
-                                           effort->panel_width,   effort->on_gpu};
+    ph_svd_report report = {sizeof report,     answer->norm,       effort->seconds,     effort->rank_seconds,
+                            effort->handovers, effort->last_ranks, effort->panel_width, effort->on_gpu};
+    ph_write_report(options->report, &report, sizeof report);
 }
 
 static void decompose(const Value *matrix, const ph_svd_options *options, bool wants_u, bool wants_vt,

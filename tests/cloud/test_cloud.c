@@ -11,8 +11,9 @@ static const ph_cloud_options usual = {.size = sizeof usual};
 static ph_image classify(Grid spectra, const ph_cloud_options *options)
 {
     ph_image all = image_of(spectra, PH_F32);
-    ph_cloud_bands bands = {ph_band(all, BLUE),  ph_band(all, GREEN), ph_band(all, RED),   ph_band(all, NIR),
-                            ph_band(all, SWIR1), ph_band(all, SWIR2), ph_band(all, KELVIN)};
+    ph_cloud_bands bands = {sizeof bands,        ph_band(all, BLUE),  ph_band(all, GREEN),
+                            ph_band(all, RED),   ph_band(all, NIR),   ph_band(all, SWIR1),
+                            ph_band(all, SWIR2), ph_band(all, KELVIN)};
     return ph_cloud_classify(&bands, options);
 }
 

@@ -95,13 +95,13 @@ static int save_series(const char *path, const char *compress, int seed)
 {
     ph_series_options options = {.size = sizeof options, .compress = compress != NULL};
     return ph_save_series((ph_image[]){scene(seed), scene(seed)}, (double[]){0, 86400}, 2,
-                          &(ph_series_variable){.name = "value"}, 1, path, &options);
+                          &(ph_series_variable){sizeof(ph_series_variable), "value"}, 1, path, &options);
 }
 
 static int save_hdf4(const char *path, const char *compress, int seed)
 {
-    ph_hdf4_array array = {"value",    PH_F64, WIDTH,
-                           HEIGHT / 4, 1,      (const void *[]){grid_of(scene(seed)).values}};
+    ph_hdf4_array array = {
+        sizeof array, "value", PH_F64, WIDTH, HEIGHT / 4, 1, (const void *[]){grid_of(scene(seed)).values}};
     return ph_save_hdf4(&array, 1, path,
                         &(ph_hdf4_options){.size = sizeof(ph_hdf4_options), .compress = compress != NULL});
 }

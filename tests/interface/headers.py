@@ -51,7 +51,9 @@ def struct_facts(name: str, struct: Node) -> list[tuple[str, str]]:
         )
         for number, field in enumerate(struct.decls)
     ]
-    if struct.decls[0].name != "size" and name not in MADE_BY_THE_LIBRARY:
+    if struct.decls[0].name == "size":
+        facts.append((f"growing {name}: %lld", f"sizeof({name})"))
+    elif name not in MADE_BY_THE_LIBRARY:
         facts.append((f"size {name}: %lld", f"sizeof({name})"))
     return facts
 

@@ -41,12 +41,24 @@ def export_faults(library: Path, lines: set[str]) -> list[str]:
     ]
 
 
+def fields_in_padding(recorded: set[str], present: set[str]) -> list[str]:
+    """An older program's size covers the padding at its struct's end, which may hold anything."""
+    sizes = dict(re.findall(r"^growing (\w+): (\d+)$", "\n".join(recorded), re.MULTILINE))
+    fields = re.findall(r"^field (\w+)\.(\w+): number \d+ at (\d+)", "\n".join(present - recorded), re.MULTILINE)
+    return [
+        f"within the old size: {struct}.{field} is at {offset}, but must be at {sizes[struct]} or beyond"
+        for struct, field, offset in sorted(fields)
+        if int(offset) < int(sizes.get(struct, 0))
+    ]
+
+
 def broken_promises(recorded: set[str], present: set[str]) -> list[str]:
     by_name = {line.split(":")[0]: line for line in present}
-    faults = []
+    faults = fields_in_padding(recorded, present)
     for line in sorted(recorded - present):
         now = by_name.get(line.split(":")[0])
-        faults.append(f"changed: {line}\n     to: {now}" if now else f"removed: {line}")
+        if not (now and line.startswith("growing ")):
+            faults.append(f"changed: {line}\n     to: {now}" if now else f"removed: {line}")
     return faults
 
 

@@ -23,7 +23,7 @@ compare --record || exit
 cp tests/interface/record.txt before.txt
 
 # Additions, which need only be recorded.
-sed -i 's/^} ph_init_options;/int appended;\n&/' include/phorus/runtime.h
+sed -i 's/^} ph_init_options;/int64_t appended;\n&/' include/phorus/runtime.h
 sed -i 's/^} ph_border;/, PH_BORDER_NEW\n&/' include/phorus/types.h
 sed -i 's/ph_free(ph_image image)/ph_free(ph_image renamed)/' include/phorus/runtime.h
 sed -i 's/conv2d|convrot/conv2d|convrot|new/' lines.txt
@@ -38,12 +38,14 @@ check compare --allow-additions
 sed -i 's/^    bool use_communicator;/&\nbool inserted;/; /int ph_finalize(void)/d; s/int ph_free(/long ph_free(/' include/phorus/runtime.h
 sed -i 's/^#define PH_WORKER_DONE 2/#define PH_WORKER_DONE 3\nPH_API int ph_unwritten(void);/' include/phorus/runtime.h
 sed -i 's/PH_BORDER_CLAMP = 1/PH_BORDER_CLAMP = 7/; s/^} ph_image;/int grown;\n&/' include/phorus/types.h
+sed -i 's/^} ph_swath_options;/bool in_padding;\n&/' include/phorus/swath.h
 sed -i '/--floor/d; s/both|dark|/both|/; s/--json /--json N/; s/IN OUT/IN OUT MORE/' lines.txt
 sed -i '/gone/d' overview.txt
 rm src/settings.c
 check fails --record --allow-additions
 check cmp before.txt tests/interface/record.txt
 says 'changed: field ph_init_options.communicator'
+says 'within the old size: ph_swath_options.in_padding'
 says 'removed: symbol ph_finalize'
 says 'exported, but in no public header: ph_finalize'
 says 'declared, but not exported: ph_unwritten'

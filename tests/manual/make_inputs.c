@@ -71,7 +71,7 @@ static void write_swath(ph_image photograph)
     ph_hdf4_array arrays[3];
     for (int i = 0; i < 3; i++) {
         ph_to_memory(computed(formulas[i], ph_crop(photograph, 0, 0, 20, 10)), values[i], sizeof values[i]);
-        arrays[i] = (ph_hdf4_array){names[i], PH_F32, 20, 10, 1, &planes[i]};
+        arrays[i] = (ph_hdf4_array){sizeof *arrays, names[i], PH_F32, 20, 10, 1, &planes[i]};
     }
     ph_save_hdf4(arrays, 3, "MOD04_L2.A2015021.0020.hdf", NULL);
 }

@@ -13,7 +13,8 @@ enum { WIDTH = 34, HEIGHT = 20, PIXELS = WIDTH * HEIGHT };
 static ph_hdf4_array array(const char *name, ph_type type, int64_t bands, const void *const *planes,
                            const ph_hdf4_attribute *attributes)
 {
-    return (ph_hdf4_array){name, type, WIDTH, HEIGHT, bands, planes, .attributes = attributes};
+    return (ph_hdf4_array){sizeof(ph_hdf4_array),   name, type, WIDTH, HEIGHT, bands, planes,
+                           .attributes = attributes};
 }
 
 /* The bands lie in an unusual order, and each has its own count and scale. */

@@ -30,9 +30,10 @@ START_TEST(tie_points_give_back_real_scans)
     for (int i = 0; i < 2 * 4 * 271; i++)
         ties[i / 1084][i / 271 % 4][i % 271] =
             (float)*grid_at(real, 2 + i % 271 * 5, 2 + i / 271 % 4 * 5, i / 1084);
-    const ph_hdf4_array arrays[] = {{"Latitude", PH_F32, 271, 4, 1, .planes = (const void *[]){ties[0]}},
-                                    {"Longitude", PH_F32, 271, 4, 1, .planes = (const void *[]){ties[1]}},
-                                    {"Counts", PH_U8, 1354, 20, 2, .planes = (const void *[]){NULL, NULL}}};
+    const ph_hdf4_array arrays[] = {
+        {sizeof *arrays, "Latitude", PH_F32, 271, 4, 1, .planes = (const void *[]){ties[0]}},
+        {sizeof *arrays, "Longitude", PH_F32, 271, 4, 1, .planes = (const void *[]){ties[1]}},
+        {sizeof *arrays, "Counts", PH_U8, 1354, 20, 2, .planes = (const void *[]){NULL, NULL}}};
     ck_assert(!ph_save_hdf4(arrays, 3, scratch_path("ties.hdf"), NULL));
     ph_image both[2];
     ph_load_swath(scratch_path("ties.hdf"),

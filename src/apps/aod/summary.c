@@ -11,12 +11,13 @@ const char *ph_aod_flag_name(int64_t bit)
     return bit >= 0 && bit < PH_AOD_FLAG_COUNT ? names[bit] : NULL;
 }
 
-static ph_image check(const char *operation, ph_image retrieval, const ph_aod_summary *summary)
+static ph_image check(const char *operation, ph_image retrieval, ph_aod_summary *summary)
 {
     if (ph_failed(retrieval))
         return ph_abs(retrieval);
-    if (!summary || summary->size < sizeof *summary)
-        return ph_fail(operation, "the summary is NULL, or lacks its size");
+    const char *problem = summary ? ph_write_report(summary, NULL, 0) : "the summary is NULL";
+    if (problem)
+        return ph_fail(operation, "%s", problem);
     return ph_bands(retrieval) > PH_AOD_FLAGS ? (ph_image){0}
                                               : ph_fail(operation, "the image is no retrieval");
 }
@@ -46,14 +47,14 @@ int ph_aod_summarise(ph_image retrieval, ph_aod_summary *summary)
         ph_histogram(ph_band(retrieval, PH_AOD_FLAGS), (ph_bins){SUMS_OF_FLAGS, 0, SUMS_OF_FLAGS});
     int status = ph_to_memory_all(figures, places, sizes, FIGURES, NULL);
     if (!status) {
-        *summary = (ph_aod_summary){.size = summary->size,
-                                    .cells = ph_width(retrieval) * ph_height(retrieval),
-                                    .retrieved = (int64_t)numbers[COUNT]};
-        memcpy(summary->aod, numbers + PH_AOD_TERRA, sizeof summary->aod);
-        memcpy(summary->uncertainty, numbers + PH_AOD_TERRA_UNCERTAINTY, sizeof summary->uncertainty);
+        ph_aod_summary whole = {.cells = ph_width(retrieval) * ph_height(retrieval),
+                                .retrieved = (int64_t)numbers[COUNT]};
+        memcpy(whole.aod, numbers + PH_AOD_TERRA, sizeof whole.aod);
+        memcpy(whole.uncertainty, numbers + PH_AOD_TERRA_UNCERTAINTY, sizeof whole.uncertainty);
         for (int flags = 0; flags < SUMS_OF_FLAGS; flags++)
             for (int bit = 0; bit < PH_AOD_FLAG_COUNT; bit++)
-                summary->flagged[bit] += flags >> bit & 1 ? (int64_t)cells[flags] : 0;
+                whole.flagged[bit] += flags >> bit & 1 ? (int64_t)cells[flags] : 0;
+        ph_write_report(summary, &whole, sizeof whole);
     }
     ph_scope_end(scope);
     return status;

@@ -111,7 +111,7 @@ static bool inspect(ph_cloud_batch *batch, Entry *entry, const Request *request,
         !product_is_spared(product, (const char *[]){entry->mask, entry->overlay, NULL}))
         return false;
     list_inputs(product, &entry->inputs);
-    const ph_scene *scene = entry->scene;
+    const ph_scene *scene = &entry->scene;
     const Band *red = &product->bands[RED];
     bool known = scene->has_valid_box &&
                  (!scene->width || (scene->width == red->width && scene->height == red->height));
@@ -138,8 +138,8 @@ static void prepare_entry(ph_cloud_batch *batch, Entry *entry, const Request *re
     entry->mask = text_of("%s/%s.tif", batch->folder, entry->name);
     entry->overlay = request->options.overlays ? text_of("%s/%s.png", batch->folder, entry->name) : NULL;
     entry->report = text_of("%s/reports/%s.%012" PRIx64 ".json", batch->folder, entry->name, hash >> 16);
-    if (entry->scene->has_time)
-        ph_time_format(entry->scene->time, entry->time);
+    if (entry->scene.has_time)
+        ph_time_format(entry->scene.time, entry->time);
     Product product;
     ph_scope scope = ph_scope_begin();
     if (!inspect(batch, entry, request, &product))
@@ -193,10 +193,12 @@ static bool read_request(const ph_scene *const *scenes, size_t count, const char
         return REFUSE("%s", wrong);
     if (!folder || !*folder)
         return REFUSE("no folder was given");
-    for (size_t i = 0; i < count; i++)
-        if (!scenes || !scenes[i] || scenes[i]->size < sizeof(ph_scene) || !scenes[i]->path ||
-            !*scenes[i]->path)
-            return REFUSE("scene %zu lacks its size or its path", i);
+    for (size_t i = 0; i < count; i++) {
+        ph_scene scene = {0};
+        wrong = ph_read_options(&scene, sizeof scene, scenes ? scenes[i] : NULL);
+        if (wrong || !scene.path || !*scene.path)
+            return REFUSE("scene %zu: %s", i, wrong ? wrong : "it has no path");
+    }
     request->options.program = request->options.program ? request->options.program : "phorus";
     return read_cloud_options(request->options.cloud, &request->cloud);
 }
@@ -213,8 +215,11 @@ ph_cloud_batch *ph_cloud_batch_new(const ph_scene *const *scenes, size_t count, 
                                   .entries = allocated(calloc(count + 1, sizeof(Entry))),
                                   .count = count};
         batch->state = text_of("%s/workflow.run", batch->folder);
-        for (size_t i = 0; i < count; i++)
-            batch->entries[i] = (Entry){.scene = scenes[i], .product = absolute_path(scenes[i]->path)};
+        for (size_t i = 0; i < count; i++) {
+            Entry *entry = &batch->entries[i];
+            ph_read_options(&entry->scene, sizeof entry->scene, scenes[i]);
+            entry->product = absolute_path(entry->scene.path);
+        }
         name_entries(batch);
     }
     bool ok = batch && prepare(batch, &request);

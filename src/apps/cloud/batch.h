@@ -7,7 +7,7 @@
 typedef struct {
     ph_cloud_result result;
     ph_cloud_cover cover;
-    const ph_scene *scene; /* only while the batch is made */
+    ph_scene scene; /* its texts last only while the batch is made */
     char *product, *name, *mask, *overlay, *message;
     char *report; /* is named for the product and the settings, so that another run's is never taken for it */
     char time[PH_TIME_TEXT_SIZE];

@@ -39,7 +39,6 @@ int ph_cloud_batch_run(ph_cloud_batch *batch, const ph_run_options *options)
         ph_free(ph_fail(__func__, "%s", wrong));
         return 1;
     }
-    chosen.size = sizeof chosen;
     chosen.folder = chosen.folder ? chosen.folder : batch->state;
     bool ran = !ph_workflow_task_count(batch->workflow) || !ph_run_workflow(batch->workflow, &chosen);
     char *cause = ran ? NULL : text_of("%s", last_cause());

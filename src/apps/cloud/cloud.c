@@ -87,7 +87,7 @@ static bool mask_product(const Product *product, const ph_cloud_options *options
     Grid grid;
     if (!product_is_spared(product, options->outputs) || !grid_choose(product, options, &grid))
         return false;
-    ph_cloud_cover cover = {.size = options->cover ? options->cover->size : 0, .box = grid.in_fine};
+    ph_cloud_cover cover = {.box = grid.in_fine};
     ph_pixel_box shown = {0, 0, grid.model->width, grid.model->height};
     shown = options->crop && grid.box.width ? grid.box : shown;
     ph_image codes = ph_constant(shown.width, shown.height, 1, PH_U8, NO_DATA);
@@ -113,8 +113,7 @@ static bool mask_product(const Product *product, const ph_cloud_options *options
         (options->overlay && ph_failed(results[1] = overlay_finish(&overlay, codes))))
         return false;
     cover_set_shares(&cover);
-    if (options->cover)
-        *options->cover = cover;
+    ph_write_report(options->cover, &cover, sizeof cover);
     return true;
 }
 

@@ -66,6 +66,7 @@ bool read_cloud_options(const ph_cloud_options *given, ph_cloud_options *options
 {
     *options = (ph_cloud_options){0};
     const char *wrong = ph_read_options(options, sizeof *options, given);
+    wrong = wrong ? wrong : ph_write_report(options->cover, NULL, 0);
     if (wrong)
         return REFUSE("%s", wrong);
     if ((unsigned)options->profile > PH_CLOUD_THERMAL)
@@ -75,8 +76,6 @@ bool read_cloud_options(const ph_cloud_options *given, ph_cloud_options *options
                       LARGEST_RADIUS);
     if (!isfinite(options->offset) || !isfinite(options->quantification) || options->quantification < 0)
         return REFUSE("the offset must be finite, and the quantification above 0");
-    if (options->cover && options->cover->size < sizeof *options->cover)
-        return REFUSE("the cover's size is not set");
     if (options->threshold_count && !options->thresholds)
         return REFUSE("the list of thresholds is NULL");
     for (size_t i = 0; i < options->threshold_count; i++)
@@ -188,10 +187,12 @@ ph_image ph_cloud_classify(const ph_cloud_bands *bands, const ph_cloud_options *
     ph_cloud_options chosen;
     if (!read_cloud_options(options, &chosen))
         return ph_fail(__func__, "%s", last_cause());
-    if (!bands)
-        return ph_fail(__func__, "the bands are NULL");
-    const ph_image given[ROLES] = {bands->blue,  bands->green, bands->red,        bands->nir,
-                                   bands->swir1, bands->swir2, bands->temperature};
+    ph_cloud_bands own = {0};
+    const char *wrong = bands ? ph_read_options(&own, sizeof own, bands) : "the bands are NULL";
+    if (wrong)
+        return ph_fail(__func__, "%s", wrong);
+    const ph_image given[ROLES] = {own.blue,  own.green, own.red,        own.nir,
+                                   own.swir1, own.swir2, own.temperature};
     ph_scope scope = ph_scope_begin();
     ph_image valid = ph_integer(1);
     for (Role role = BLUE; role < ROLES && !ph_failed(valid); role++) {

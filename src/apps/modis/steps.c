@@ -129,7 +129,6 @@ ph_image ph_modis_warp(ph_image swath, const ph_geo_grid *grid, const ph_swath_o
     const char *problem = ph_read_options(&chosen, sizeof chosen, options);
     if (problem)
         return ph_fail(__func__, "%s", problem);
-    chosen.size = sizeof chosen;
     chosen.crop = true;
     ph_scope scope = ph_scope_begin();
     swath = checked(__func__, swath, PH_MODIS_SWATH_BANDS);

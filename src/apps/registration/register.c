@@ -90,12 +90,11 @@ int ph_register_with(ph_image reference, ph_image moving, ph_registration *resul
     ph_scope scope = ph_scope_begin();
     ph_register_options own = {0};
     ph_registration found = {0};
-    bool ok = REQUIRE(result && result->size > sizeof result->size, "the result needs its size set") &&
-              read_options(&own, options) && run(reference, moving, &own, &found);
-    if (ok) {
-        found.size = result->size;
-        memcpy(result, &found, found.size < sizeof found ? found.size : sizeof found);
-    }
+    const char *problem = result ? ph_write_report(result, NULL, 0) : "the result is NULL";
+    bool ok = REQUIRE(!problem, "%s", problem) && read_options(&own, options) &&
+              run(reference, moving, &own, &found);
+    if (ok)
+        ph_write_report(result, &found, sizeof found);
     ph_scope_end(scope);
     return !ok;
 }

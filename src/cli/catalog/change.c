@@ -67,7 +67,8 @@ static bool change_scene(Change *change, const char *path)
     ph_scenes *read = change->reads ? ph_scene_read(path, &change->reading) : NULL;
     if (change->reads && !read)
         return false;
-    ph_scene scene = read ? *ph_scenes_at(read, 0) : (ph_scene){sizeof scene, .path = path};
+    ph_scene scene = read ? *ph_scenes_at(read, 0) : (ph_scene){.path = path};
+    scene.size = sizeof scene;
     apply_options(change->arguments, &scene);
     bool ok = !(change->adds ? ph_catalog_add(change->catalog, &scene, 1)
                              : ph_catalog_update(change->catalog, &scene));

@@ -1,4 +1,5 @@
 /* The public calls on a catalogue. They do not hold the runtime's lock while they wait for a database. */
+#include "api/sized.h"
 #include "core/bytes.h"
 #include "core/module.h"
 #include "io/raster.h"
@@ -130,9 +131,8 @@ static bool add(ph_catalog *catalog, const ph_scene *scenes, size_t count, Fault
     SceneRecord *records = NEW(SceneRecord, (int64_t)count);
     size_t taken = 0;
     bool ok = true;
-    /* The caller's structs may be of another release's size. */
     while (ok && taken < count &&
-           (ok = take_scene(catalog, (const char *)scenes + taken * scenes->size, &records[taken], fault))) {
+           (ok = take_scene(catalog, sized_item(scenes, taken), &records[taken], fault))) {
         const SceneRecord *record = &records[taken++];
         ok = scene_record_check(record, fault) || blame(record->texts[SCENE_PATH], fault);
     }

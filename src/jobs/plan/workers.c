@@ -1,5 +1,6 @@
 #include "jobs/plan/workers.h"
 
+#include "api/sized.h"
 #include "core/memory.h"
 #include "jobs/workflow/failure.h"
 
@@ -9,7 +10,6 @@ static bool read_worker(const ph_worker *given, long long number, ph_worker *wor
 {
     if (!jobs_read_options(worker, sizeof *worker, given, fault))
         return false;
-    worker->size = sizeof *worker;
     worker->speed = worker->speed ? worker->speed : 1;
     worker->cores = worker->cores ? worker->cores : 1;
     worker->slots = worker->slots ? worker->slots : worker->cores;
@@ -30,10 +30,8 @@ ph_worker *workers_read(const ph_worker *given, size_t count, Fault *fault)
         return NULL;
     }
     ph_worker *workers = NEW(ph_worker, (int64_t)count);
-    /* The caller's structs may be of another release, and so of another size. */
     for (size_t i = 0; i < count; i++)
-        if (!read_worker((const void *)((const char *)given + i * given->size), (long long)i, &workers[i],
-                         fault)) {
+        if (!read_worker(sized_item(given, i), (long long)i, &workers[i], fault)) {
             free(workers);
             return NULL;
         }

@@ -61,9 +61,12 @@ static bool save_series(const Task *task, const ph_image *maps, const double *ti
         flags[bit] = ph_aod_flag_name(bit);
     ph_series_variable variables[LENGTH(attributes)];
     for (int band = 0; band < LENGTH(attributes); band++)
-        variables[band] =
-            (ph_series_variable){aod_band_names[band], band, band == PH_AOD_FLAGS ? PH_I16 : PH_F32,
-                                 attributes[band], band == PH_AOD_FLAGS ? flags : NULL};
+        variables[band] = (ph_series_variable){sizeof *variables,
+                                               aod_band_names[band],
+                                               band,
+                                               band == PH_AOD_FLAGS ? PH_I16 : PH_F32,
+                                               attributes[band],
+                                               band == PH_AOD_FLAGS ? flags : NULL};
     const ph_field about[] = {
         {"title", "Daily aerosol optical depth over land from Terra and Aqua MODIS"},
         {"source", task->settings.options.solver == PH_AOD_EXACT

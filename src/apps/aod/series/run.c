@@ -129,7 +129,6 @@ static int run_series(ph_aod_series *series, const ph_run_options *options, cons
         series ? ph_read_options(&runner.run, sizeof runner.run, options) : "the series is NULL";
     if (problem)
         return !REFUSE("%s", problem);
-    runner.run.size = sizeof runner.run;
     skips_free(&series->skips);
     free(series->report);
     series->report = NULL;
@@ -160,6 +159,5 @@ int ph_aod_series_submit(ph_aod_series *series, const ph_submit_options *options
 {
     ph_submit_options submit = {0};
     const char *problem = ph_read_options(&submit, sizeof submit, options);
-    submit.size = sizeof submit;
     return problem ? !REFUSE("%s", problem) : run_series(series, submit.run, &submit);
 }

@@ -201,7 +201,8 @@ static ph_hdf4_array geometry_array(const Products *products, int plane, bool ti
 {
     static const char *const names[] = {"Latitude",     "Longitude",     "SolarZenith", "SolarAzimuth",
                                         "SensorZenith", "SensorAzimuth", "Land/SeaMask"};
-    return (ph_hdf4_array){names[plane],
+    return (ph_hdf4_array){sizeof(ph_hdf4_array),
+                           names[plane],
                            plane_type(plane),
                            ties ? TIE_COLUMNS : FRAMES,
                            products->rows / (ties ? 5 : 1),
@@ -247,7 +248,8 @@ static bool write_level_1b(const Products *products)
             {"reflectance_offsets", NULL, PH_F32, offsets[g], (size_t)groups[g].bands},
             {.name = "reflectance_units", .text = "none"}};
         memcpy(attributes[g], own, sizeof own);
-        next[0] = next[1] = (ph_hdf4_array){groups[g].name,
+        next[0] = next[1] = (ph_hdf4_array){sizeof(ph_hdf4_array),
+                                            groups[g].name,
                                             PH_U16,
                                             FRAMES,
                                             products->rows,
