@@ -17,6 +17,7 @@ size_t bytes_append(Bytes *bytes, const void *data, size_t size);
 void bytes_print(Bytes *bytes, const char *format, ...) __attribute__((format(printf, 2, 3)));
 void bytes_free(Bytes *bytes);
 
+/* Run states and histories store what these two give, so they must never change. */
 uint64_t hash_bytes(uint64_t seed, const void *data, size_t size);
 
 static inline uint64_t hash_word(uint64_t seed, uint64_t word)

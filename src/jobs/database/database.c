@@ -206,10 +206,8 @@ static int64_t read_version(Database *database, const DatabaseFormat *format)
         refuse_foreign(database);
     } else if (version > format->version) {
         database->failed = true;
-        fault_set(&database->failure,
-                  "the %s %s has format version %" PRId64 ", but this phorus knows only up to %" PRId64
-                  ": use a newer phorus",
-                  format->kind, database->path, version, format->version);
+        fault_set(&database->failure, "the %s %s " NEWER_FORMAT, format->kind, database->path,
+                  (long long)version, (long long)format->version);
     }
     return version;
 }

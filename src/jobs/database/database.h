@@ -21,6 +21,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* Follows the name of what is refused, and takes its version and ours. */
+#define NEWER_FORMAT "has format version %lld, but this phorus knows only up to %lld: use a newer phorus"
+
 typedef struct Database Database;
 typedef struct Rows Rows;
 

@@ -1,10 +1,14 @@
 #include "jobs/state/folder.h"
 
 #include "core/memory.h"
+#include "jobs/state/logs.h"
+#include "jobs/state/note.h"
 #include "jobs/state/system.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <linux/magic.h>
 #include <string.h>
 #include <sys/vfs.h>
@@ -49,6 +53,36 @@ bool folder_has_database(const char *folder)
     return !absent;
 }
 
+/* From its first 8 bytes. 0 if it is gone, or too damaged to tell. */
+static int64_t version_of(DIR *files, const char *name)
+{
+    int64_t version = 0;
+    int file = openat(dirfd(files), name, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return 0;
+    bool whole = read(file, &version, sizeof version) == sizeof version;
+    close(file);
+    return whole && version <= UINT16_MAX ? version : 0;
+}
+
+/* A newer keeper may have written them. They would pass for missing, and finished work would be lost. */
+static bool knows_files(const char *folder, const char *part, const char *pattern, int64_t known,
+                        Fault *fault)
+{
+    char *path = string_format("%s/%s", folder, part);
+    DIR *files = opendir(path);
+    bool ok = true;
+    for (const struct dirent *entry; ok && files && (entry = readdir(files));) {
+        int64_t version = fnmatch(pattern, entry->d_name, 0) == 0 ? version_of(files, entry->d_name) : 0;
+        ok = version <= known ||
+             FAIL(fault, "%s/%s " NEWER_FORMAT, path, entry->d_name, (long long)version, (long long)known);
+    }
+    if (files)
+        closedir(files);
+    free(path);
+    return ok;
+}
+
 Database *folder_open_database(const char *folder, bool owner, Fault *fault)
 {
     DatabaseFormat format = {.kind = "run state",
@@ -60,7 +94,8 @@ Database *folder_open_database(const char *folder, bool owner, Fault *fault)
     Database *database = NULL;
     if (!owner && !folder_has_database(folder))
         fault_set(fault, "no run has been recorded in %s", folder);
-    else
+    else if (knows_files(folder, LOG_FOLDER, RECEIPT_PATTERN, RECEIPT_VERSION, fault) &&
+             knows_files(folder, JOB_FOLDER, "*.note", NOTE_VERSION, fault))
         database = database_open(path, &format, owner, fault);
     free(path);
     return database;

@@ -7,8 +7,6 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { NOTE_VERSION = 1 };
-
 typedef struct {
     int64_t version;
     Note note;

@@ -8,6 +8,9 @@
 
 #define JOB_FOLDER "phorus-jobs"
 
+/* A note's file holds this, in 8 bytes, and then the struct as it lies in memory. */
+enum { NOTE_VERSION = 1 };
+
 typedef struct {
     double start; /* since 1970 */
     char host[HOST_NAME_SIZE], processor[PROCESSOR_NAME_SIZE];

@@ -9,8 +9,6 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-enum { RECEIPT_VERSION = 1 };
-
 typedef struct {
     int64_t version;
     Outcome outcome;
@@ -69,7 +67,7 @@ void receipts_remove_all(const char *folder)
     if (!logs)
         return;
     for (const struct dirent *entry; (entry = readdir(logs));)
-        if (fnmatch(".[0-9]*.receipt", entry->d_name, 0) == 0)
+        if (fnmatch(RECEIPT_PATTERN, entry->d_name, 0) == 0)
             unlinkat(dirfd(logs), entry->d_name, 0);
     closedir(logs);
 }

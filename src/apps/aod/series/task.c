@@ -119,9 +119,11 @@ static bool run_task(const char *name, Reading *reading)
     bool dated = step >= SURFACE || is_date(task->date);
     for (size_t i = 0; i < task->day_count; i++)
         dated = dated && is_date(task->days[i].date.text);
+    if (reading->version > TASK_VERSION)
+        return REFUSE("the task is of version %ld, and this phorus reads up to %d: use a newer phorus",
+                      reading->version, TASK_VERSION);
     if (step == STEPS || reading->version != TASK_VERSION || !dated)
-        return REFUSE("this is no task of release " PH_VERSION
-                      "; repeat phorus aod run to write the workflow again");
+        return REFUSE("this is no task of a series; repeat phorus aod run to write the workflow again");
     if (aod_settings_read("ph_aod_series", &reading->options, &task->settings).id)
         return false;
     return step == PUBLISH   ? publish(task)

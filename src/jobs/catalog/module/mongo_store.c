@@ -1,8 +1,8 @@
 /* A catalogue on a MongoDB server. This is a module, so that other programs need not load libmongoc. */
 #include "core/memory.h"
 #include "jobs/catalog/module/documents.h"
+#include "jobs/database/database.h"
 
-#include <inttypes.h>
 #include <mongoc/mongoc.h>
 #include <pthread.h>
 
@@ -162,10 +162,8 @@ static bool check_format(SceneStore *store, mongoc_collection_t *formats, bool c
     int64_t version = mongoc_cursor_next(cursor, &document) ? integer_in(document, "version") : 0;
     bool ok = end_cursor(store, cursor, fault);
     if (ok && version > FORMAT_VERSION)
-        ok = FAIL(fault,
-                  "the catalogue %s has format version %" PRId64
-                  ", but this phorus knows only up to %d: use a newer phorus",
-                  store->name, version, FORMAT_VERSION);
+        ok = FAIL(fault, "the catalogue %s " NEWER_FORMAT, store->name, (long long)version,
+                  (long long)FORMAT_VERSION);
     if (ok && version < 1)
         ok = create
                  ? make_catalogue(store, formats, key, fault)

@@ -1,0 +1,16 @@
+PRAGMA application_id = 1885885011;
+PRAGMA user_version = 1;
+BEGIN;
+CREATE TABLE runs (number INTEGER PRIMARY KEY, start REAL, finish REAL, host TEXT, process INTEGER);
+INSERT INTO runs VALUES (1, 1798716130.561, NULL, 'node1', 8242);
+CREATE TABLE tasks (id TEXT PRIMARY KEY, dag TEXT, type TEXT, position INTEGER, status INTEGER, attempt INTEGER, planned_worker INTEGER, planned_start REAL, planned_finish REAL) WITHOUT ROWID;
+INSERT INTO tasks VALUES ('finished', '', 'first', 0, 0, 1, -1, 1798716130.561, 1798716131.561);
+INSERT INTO tasks VALUES ('queued', '', 'second', 1, 0, 2, -1, 1798716131.561, 1798716132.561);
+CREATE TABLE attempts (number INTEGER PRIMARY KEY, task TEXT, run INTEGER, status INTEGER, message TEXT, worker INTEGER, host TEXT, cores INTEGER, gpus INTEGER, planned_start REAL, planned_finish REAL, start REAL, finish REAL, cpu_seconds REAL, peak_memory INTEGER, recipe INTEGER, inputs INTEGER, outputs INTEGER);
+INSERT INTO attempts VALUES (1, 'finished', 1, 0, NULL, -1, '', 1, 0, 1798716130.561, 1798716131.561, 1798716130.561, NULL, NULL, NULL, -8159125246816424205, NULL, NULL);
+INSERT INTO attempts VALUES (2, 'queued', 1, 0, NULL, -1, '', 1, 0, 1798716131.561, 1798716132.561, 1798716130.564, NULL, NULL, NULL, -2032874112966043235, NULL, NULL);
+CREATE TABLE jobs (number INTEGER PRIMARY KEY, system INTEGER, ticket TEXT, job TEXT, work REAL, memory INTEGER, seconds REAL, guessed INTEGER);
+INSERT INTO jobs VALUES (1, 0, 'ph339767461834', '101', 7.0, 67108864, 0.0, 0);
+INSERT INTO jobs VALUES (2, 0, 'phc3a3b9346e38', '102', 0.0, 2097152000, 120.0, 0);
+CREATE TABLE setbacks (task TEXT PRIMARY KEY, failures INTEGER, outgrown INTEGER, outlasted INTEGER);
+COMMIT;

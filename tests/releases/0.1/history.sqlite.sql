@@ -1,0 +1,15 @@
+PRAGMA application_id = 1885882441;
+PRAGMA user_version = 1;
+BEGIN;
+CREATE TABLE observations (number INTEGER PRIMARY KEY, time REAL, type TEXT, kind TEXT, work REAL, speed REAL, cores INTEGER, used_gpu INTEGER, seconds REAL, memory INTEGER, copies INTEGER);
+CREATE INDEX by_type ON observations (type);
+INSERT INTO observations VALUES (1, 1798716127.5, 'fitted', 'node', 1.0, 1.0, 1, 0, 5.0, 1001000, 0);
+INSERT INTO observations VALUES (2, 1798716128.5, 'fitted', 'node', 2.0, 1.0, 1, 0, 8.0, 1002000, 0);
+INSERT INTO observations VALUES (3, 1798716129.5, 'fitted', 'node', 4.0, 1.0, 1, 0, 14.0, 1004000, 0);
+INSERT INTO observations VALUES (4, 1798716130.5, 'fitted', 'node', 8.0, 1.0, 1, 0, 26.0, 1008000, 0);
+INSERT INTO observations VALUES (5, 1798716131.5, 'fitted', 'node', 4.0, 1.0, 1, 1, 0.5, 2000000, 0);
+INSERT INTO observations VALUES (6, 1798716132.5, 'profiled', 'node', 1.0, 1.0, 1, 0, 4.0, 3000000, 1);
+INSERT INTO observations VALUES (7, 1798716133.5, 'profiled', 'node', 1.0, 1.0, 1, 0, 4.0, 3000000, 2);
+INSERT INTO observations VALUES (8, 1798716134.5, 'profiled', 'node', 1.0, 1.0, 1, 0, 4.0, 3000000, 2);
+INSERT INTO observations VALUES (9, 1798716135.5, 'untyped#0755b2', 'node', 0.0, 1.0, 1, 0, 42.0, 1000000, 0);
+COMMIT;
