@@ -7,9 +7,13 @@ import sys
 from pathlib import Path
 
 import headers
+import json_keys
 
 HEADING = "# What users rely on. scripts/record-interface adds to it, and the tests fail if a line stops being true."
 PRIVATE_SETTINGS = r"PHORUS_TEST_|PHORUS_RANK_TAKEN"
+
+# The names that users write in formulas, --parameter and --threshold, by the table that has a row for each.
+NAME_TABLES = {"expr_functions.def": "function", "parameters.def": "parameter", "thresholds.def": "threshold"}
 
 
 def describe_command(tool: Path, words: list[str]) -> list[str]:
@@ -30,6 +34,15 @@ def describe_command(tool: Path, words: list[str]) -> list[str]:
 def describe_settings(source: Path) -> list[str]:
     names = {name for path in source.rglob("*.c") for name in re.findall(r'"(PHORUS_\w+)(?:"|=%)', path.read_text())}
     return [f"setting {name}" for name in names if not re.match(PRIVATE_SETTINGS, name)]
+
+
+def describe_names(source: Path) -> list[str]:
+    return [
+        f"{kind} {name}"
+        for table, kind in NAME_TABLES.items()
+        for path in source.rglob(table)
+        for name in re.findall(r'^(?:\w+\(|\{)"?(\w+)"?,', path.read_text(), re.MULTILINE)
+    ]
 
 
 def export_faults(library: Path, lines: set[str]) -> list[str]:
@@ -73,6 +86,7 @@ def main() -> int:
     parser.add_argument("build", type=Path)
     parser.add_argument("--source", type=Path, default=Path(__file__).resolve().parents[2])
     parser.add_argument("--compiler", default="cc")
+    parser.add_argument("--mpiexec", default="mpiexec")
     parser.add_argument("--allow-additions", action="store_true", help="pass even if the record lacks something")
     parser.add_argument("--record", action="store_true", help="add what it lacks")
     options = parser.parse_args()
@@ -83,8 +97,11 @@ def main() -> int:
         *headers.describe(options.compiler, options.source / "include"),
         *describe_command(options.build.resolve() / "phorus", []),
         *describe_settings(options.source / "src"),
+        *describe_names(options.source / "src"),
+        *json_keys.describe(options.source.resolve(), options.build.resolve(), options.mpiexec, recorded),
     }
-    if faults := broken_promises(recorded, present) + export_faults(options.build / "libphorus.so", present):
+    faults = broken_promises(recorded, present) + export_faults(options.build / "libphorus.so", present)
+    if faults := faults + json_keys.commands_not_run(present):
         print(*faults, sep="\n")
         print(f"What has been released must stay. If it has not been released, delete its line from {record}.")
         return 1

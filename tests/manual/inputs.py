@@ -3,6 +3,7 @@
 import json
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 SENTINEL_METADATA = """<Level-1C_User_Product>
@@ -49,13 +50,20 @@ def write_workflows(folder: Path) -> None:
     (folder / "results").mkdir()
 
 
-def write_inputs(folder: Path, make_inputs: Path) -> str:
-    """Returns why the rasters could not be made, or else nothing."""
+def write_inputs(folder: Path, make_inputs: Path) -> int:
+    """Returns a test's exit status, and says why if that is not 0."""
     folder.mkdir()
     made = subprocess.run([make_inputs], cwd=folder, capture_output=True, text=True)
     if made.returncode:
-        return made.stderr or f"{make_inputs} ended with {made.returncode}"
+        lacking = "without the HDF4" in made.stderr
+        trouble = made.stderr or f"{make_inputs} ended with {made.returncode}"
+        print(f"{'SKIPPED' if lacking else 'FAILED'}: {trouble}", file=sys.stderr)
+        return 77 if lacking else 1
     write_products(folder)
     write_photometer(folder)
     write_workflows(folder)
-    return ""
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(write_inputs(Path(sys.argv[1]), Path(sys.argv[2])))

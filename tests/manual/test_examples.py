@@ -34,10 +34,8 @@ def main() -> int:
     manual = read_manual()
     with tempfile.TemporaryDirectory() as scratch:
         home = Path(scratch)
-        if trouble := write_inputs(home / "inputs", build / "make_manual_inputs"):
-            lacking = "without the HDF4" in trouble
-            print(f"{'SKIPPED' if lacking else 'FAILED'}: {trouble}")
-            return 77 if lacking else 1
+        if status := write_inputs(home / "inputs", build / "make_manual_inputs"):
+            return status
         runner = Runner(home, home / "inputs", build, compiler, mpiexec)
         failures = [failure for name in chosen or manual for failure in runner.page(manual[name])]
         print("".join(f"{count:4}  {kind}\n" for kind, count in sorted(runner.counts.items())), end="")
