@@ -1,6 +1,7 @@
 // Reading an input with its mask, several samples at a time, and adding up over a block.
 #pragma once
 #include "core/routines/samples.h"
+#include "gpu/algebra/warp.cuh"
 
 template <int Bytes> struct KeyOfSize {
     using Type = u32;
@@ -105,14 +106,6 @@ template <class Visit> INLINE void each_valid(const Call &call, Tile tile, Visit
             EACH if (in.valid(i) && x + i < tile.right) visit(in.pack.at[i], x + i, y);
         }
     });
-}
-
-template <class T> INLINE T warp_sum(T value)
-{
-    UNROLL
-    for (int half = 16; half > 0; half /= 2)
-        value += __shfl_xor_sync(~0U, value, half);
-    return value;
 }
 
 // Only the first warp gets the result.
