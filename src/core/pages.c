@@ -7,7 +7,10 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { HUGE_PAGE = 2 << 20, SPARE_BLOCKS = 32, SMALLEST_SPILLED = 64 << 10, LEAST_RESIDENT = 24 << 20 };
+/* malloc would hand a block of this size back to the system, and the next would have to be faulted in. */
+enum { SMALLEST_SPARE = 64 << 10 };
+
+enum { HUGE_PAGE = 2 << 20, SPARE_BLOCKS = 128, SMALLEST_SPILLED = 64 << 10, LEAST_RESIDENT = 24 << 20 };
 
 /* The cache line before a block. */
 typedef struct {
@@ -55,11 +58,14 @@ static Header *map_large(int64_t capacity)
     return (Header *)(start + skipped);
 }
 
-static int64_t free_oldest_spare(void)
+static int64_t free_spare(int index)
 {
-    Header *header = take_spare(0);
+    Header *header = take_spare(index);
     int64_t capacity = header->capacity;
-    munmap(header, (size_t)capacity);
+    if (capacity < HUGE_PAGE)
+        free(header);
+    else
+        munmap(header, (size_t)capacity);
     return capacity;
 }
 
@@ -67,7 +73,7 @@ void pages_trim(void)
 {
     pthread_mutex_lock(&lock);
     while (spare_count)
-        free_oldest_spare();
+        free_spare(0);
     pthread_mutex_unlock(&lock);
 }
 
@@ -83,29 +89,49 @@ static Header *map_over(Header *smaller, int64_t capacity)
     return NULL;
 }
 
-static Header *take_large(int64_t capacity)
+static Header *take_fitting_spare(int64_t capacity)
 {
     int best = -1;
-    int near = -1;
-    for (int i = 0; i < spare_count; i++) {
+    for (int i = 0; capacity >= SMALLEST_SPARE && i < spare_count; i++) {
         int64_t its = spare[i]->capacity;
         if (its >= capacity && its <= 2 * capacity && (best < 0 || its < spare[best]->capacity))
             best = i;
+    }
+    return best < 0 ? NULL : take_spare(best);
+}
+
+/* The oldest small spare gives way, so that they never outnumber the blocks that were once in use. */
+static Header *make_small(int64_t capacity)
+{
+    for (int i = 0; capacity >= SMALLEST_SPARE && i < spare_count; i++)
+        if (spare[i]->capacity < HUGE_PAGE || !has_room_for(capacity)) {
+            free_spare(i);
+            break;
+        }
+    Header *header = aligned_alloc(sizeof(Header), (size_t)capacity);
+    if (header)
+        *header = (Header){.capacity = capacity};
+    return header;
+}
+
+static Header *make_large(int64_t capacity)
+{
+    int near = -1;
+    for (int i = 0; i < spare_count; i++) {
+        int64_t its = spare[i]->capacity;
         if (its < capacity && 2 * its > capacity && (near < 0 || its > spare[near]->capacity))
             near = i;
     }
-    if (best >= 0)
-        return take_spare(best);
     Header *smaller = near >= 0 ? take_spare(near) : NULL;
 
     /* Spares go as fresh memory comes, so that they add little to the peak. */
     for (int64_t freed = smaller ? smaller->capacity : 0;
          (spare_count > 1 && freed < capacity) || (spare_count && !has_room_for(capacity));)
-        freed += free_oldest_spare();
+        freed += free_spare(0);
     Header *header = smaller ? map_over(smaller, capacity) : NULL;
     header = header ? header : map_large(capacity);
     while (!header && spare_count) {
-        free_oldest_spare();
+        free_spare(0);
         header = map_large(capacity);
     }
     if (header)
@@ -116,12 +142,12 @@ static Header *take_large(int64_t capacity)
 void *pages_allocate(size_t bytes, Fault *fault)
 {
     int64_t wanted = round_up((int64_t)(bytes + sizeof(Header)), sizeof(Header));
+    bool large = wanted >= HUGE_PAGE / 2;
+    int64_t capacity = large ? round_up(wanted, HUGE_PAGE) : wanted;
     pthread_mutex_lock(&lock);
-    Header *header = NULL;
-    if (wanted >= HUGE_PAGE / 2)
-        header = take_large(round_up(wanted, HUGE_PAGE));
-    else if ((header = aligned_alloc(sizeof(Header), (size_t)wanted)))
-        *header = (Header){.capacity = wanted};
+    Header *header = take_fitting_spare(capacity);
+    if (!header)
+        header = large ? make_large(capacity) : make_small(capacity);
     in_use += header ? header->capacity : 0;
     pthread_mutex_unlock(&lock);
     if (!header)
@@ -152,13 +178,13 @@ void pages_release(void *block)
     }
     pthread_mutex_lock(&lock);
     in_use -= header->capacity;
-    if (header->capacity < HUGE_PAGE) {
+    if (header->capacity < SMALLEST_SPARE) {
         free(header);
     } else {
         spare[spare_count++] = header;
         in_spares += header->capacity;
     }
     if (spare_count > SPARE_BLOCKS)
-        free_oldest_spare();
+        free_spare(0);
     pthread_mutex_unlock(&lock);
 }
