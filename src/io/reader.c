@@ -131,6 +131,12 @@ static bool may_stay_open(void)
     return false;
 }
 
+void reader_warm_up(void)
+{
+    gdal_enter();
+    gdal_leave();
+}
+
 Reader *reader_open(const char *name, const RasterKey *key, const int32_t *picks, Fault *fault)
 {
     Reader *reader = NEW(Reader, 1);

@@ -6,6 +6,9 @@
 
 typedef struct Reader Reader;
 
+/* Spends the few milliseconds that the first reader would, on loading the formats. */
+void reader_warm_up(void);
+
 /* Fails if the data set has changed since `key` was made. `picks` are the raster's. */
 Reader *reader_open(const char *name, const RasterKey *key, const int32_t *picks, Fault *fault);
 

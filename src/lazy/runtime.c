@@ -8,6 +8,7 @@
 #include "cpu/cpu.h"
 #include "cpu/team.h"
 #include "io/janitor.h"
+#include "io/reader.h"
 #include "io/staging.h"
 #include "lazy/balance.h"
 #include "lazy/checkup.h"
@@ -142,6 +143,7 @@ static void trace_plan(double start, const Bytes *plan)
 void runtime_serve(void)
 {
     Bytes plan = {0};
+    reader_warm_up(); /* while the driver opens its first file */
     for (comm_broadcast(&plan); plan.size; comm_broadcast(&plan)) {
         Fault reported_by_driver;
         if (plan.size == sizeof(Errand)) {
