@@ -99,6 +99,22 @@ START_TEST(a_transfer_is_planned_only_when_no_copy_serves)
 }
 END_TEST
 
+START_TEST(turns_and_back_take_one_halo_and_not_the_whole_image)
+{
+    ph_image partitioned = ph_add(noise(100, 600), 1);
+    compute(partitioned);
+    ph_warp_options back = {.size = sizeof back, .width = 100, .height = 600};
+    double bytes = ph_counter("bytes_between_ranks");
+    ph_image sum = partitioned;
+    for (int k = 0; k < 3; k++)
+        sum = ph_add(sum, ph_rotate_with(ph_gauss(ph_rotate(partitioned, -0.3 * k), 1), 0.3 * k, &back));
+    compute(sum);
+    assert_transfers(1, 1, 0, 0);
+    double image_bytes = 100 * 600 * sizeof(float);
+    ck_assert_double_le(ph_counter("bytes_between_ranks") - bytes, image_bytes / 4 * (double)ph_rank_count());
+}
+END_TEST
+
 START_TEST(images_stay_on_the_device)
 {
     ph_image image = noise(100, 200);
@@ -224,6 +240,7 @@ static void add_tests(TCase *tests)
     tcase_add_test(tests, equal_operations_run_once);
     tcase_add_test(tests, a_chain_of_filters_is_one_stage_with_one_wide_halo);
     tcase_add_test(tests, a_transfer_is_planned_only_when_no_copy_serves);
+    tcase_add_test(tests, turns_and_back_take_one_halo_and_not_the_whole_image);
     tcase_add_test(tests, images_stay_on_the_device);
     tcase_add_test(tests, a_loop_of_filters_becomes_one_bank);
     tcase_add_test(tests, results_that_are_made_first_and_folded_later_are_not_all_stored);

@@ -91,29 +91,3 @@ bool projection_is_tame(const double m[9], Range columns, Range rows, double mar
     }
     return true;
 }
-
-Range footprint_columns(const Footprint *footprint, Range columns, int64_t y, int64_t margin_x,
-                        int64_t margin_y)
-{
-    double reach_x = (double)(margin_x + WARP_SLACK);
-    double reach_y = (double)(margin_y + WARP_SLACK);
-    double first = (double)columns.begin;
-    double last = (double)columns.end - 1;
-    for (int axis = 0; axis < 2; axis++) {
-        const double *m = axis ? &footprint->to_result.m[3] : footprint->to_result.m;
-        Range wanted = axis ? footprint->rows : footprint->columns;
-        double slack = fabs(m[0]) * reach_x + fabs(m[1]) * reach_y;
-        double low = (double)wanted.begin - slack - (m[1] * (double)y + m[2]);
-        double high = (double)(wanted.end - 1) + slack - (m[1] * (double)y + m[2]);
-        if (m[0] == 0) {
-            if (low > 0 || high < 0)
-                return (Range){0, 0};
-            continue;
-        }
-        double from = (m[0] > 0 ? low : high) / m[0];
-        double to = (m[0] > 0 ? high : low) / m[0];
-        first = from > first ? from : first;
-        last = to < last ? to : last;
-    }
-    return first <= last ? (Range){(int64_t)ceil(first), (int64_t)floor(last) + 1} : (Range){0, 0};
-}

@@ -95,8 +95,4 @@ typedef struct {
     Range columns, rows;
 } Footprint;
 
-/* The part of `columns` in which row y comes within the margins of the footprint. */
-Range footprint_columns(const Footprint *footprint, Range columns, int64_t y, int64_t margin_x,
-                        int64_t margin_y);
-
 #endif

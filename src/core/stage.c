@@ -1,5 +1,7 @@
 #include "core/stage.h"
 
+#include "core/outline.h"
+
 int64_t stage_granule(const Stage *stage)
 {
     if (stage->routine)
@@ -42,8 +44,10 @@ ph_kernel_image *stage_images(const Stage *stage, const View *buffers)
     return images;
 }
 
-Range stage_rows_used(const Stage *stage, const Instruction *instruction, Range rows, int64_t buffer_height)
+Range stage_rows_used(const Stage *stage, const Instruction *instruction, const Work *work,
+                      int64_t buffer_height)
 {
+    Range rows = work->rows;
     int64_t position = instruction - stage->code;
     if (instruction->op == OP_INPUT)
         return routine_rows_read(stage->routine, stage_launch(stage), position, rows, buffer_height);
@@ -60,6 +64,9 @@ Range stage_rows_used(const Stage *stage, const Instruction *instruction, Range 
     if (instruction->op == OP_WARP) {
         const Warp *warp = stage_parameters(stage, instruction);
         grown = affine_reach(&warp->to_source, 1, (Range){0, stage->grid.width}, inside);
+        if (work->culled)
+            grown = outline_source_rows(&work->footprint, instruction->margin_x, instruction->margin_y,
+                                        &warp->to_source, grown);
     }
     const Border *border = stage_parameters(stage, instruction); /* filters and warps start with theirs */
     return border_fold_range(grown, buffer_height, (ph_border)border->mode);
@@ -73,8 +80,8 @@ bool stage_is_local(const Stage *stage, const Instruction *instruction, int64_t 
     bool local = !stage_combines(stage, instruction);
     for (int64_t place = 0; local && place <= 2; place++) {
         int64_t y = (granules - 1) * place / 2 * granule;
-        Range rows = {y, min64(y + granule, stage->grid.height)};
-        local = range_length(stage_rows_used(stage, instruction, rows, buffer_height)) <= few;
+        Work work = {.rows = {y, min64(y + granule, stage->grid.height)}};
+        local = range_length(stage_rows_used(stage, instruction, &work, buffer_height)) <= few;
     }
     return local && (instruction->op != OP_INPUT ||
                      ((const Reach *)stage_parameters(stage, instruction))->kind != REACH_ANYWHERE);

@@ -100,8 +100,9 @@ ph_kernel_image view_as_image(const View *view);
 /* A routine's inputs and then its outputs. The caller frees the array. */
 ph_kernel_image *stage_images(const Stage *stage, const View *buffers);
 
-/* The rows of its buffer that an instruction reads or writes to compute `rows`. */
-Range stage_rows_used(const Stage *stage, const Instruction *instruction, Range rows, int64_t buffer_height);
+/* The rows of its buffer that an instruction reads or writes for that work. */
+Range stage_rows_used(const Stage *stage, const Instruction *instruction, const Work *work,
+                      int64_t buffer_height);
 
 /* Whether any few rows of the stage use only a few rows of the instruction's buffer, so that it can stream.
  */

@@ -1,5 +1,6 @@
 #include "cpu/sweep.h"
 
+#include "core/outline.h"
 #include "core/progress.h"
 #include "cpu/doubling.h"
 #include "cpu/excerpt.h"
@@ -13,6 +14,9 @@
 /* Strips and chunks start on a summary's segments. A warp reads many rows at once, so its strips are narrow.
  */
 enum { NARROW_STRIP = 2 * SUM_SEGMENT, WIDE_STRIP = 64 * SUM_SEGMENT, CHUNK_BYTES = 8 * SUM_SEGMENT };
+
+/* A slim footprint touches little of a wide strip, and narrow ones would cut its short rows in two. */
+enum { SLANTED_STRIP = 8 * NARROW_STRIP, SLANTED_RING_BYTES = 4 << 20 };
 
 /* A longer stage gains more from fewer calls than it loses in the first cache. */
 enum { LONG_STAGE = 48 };
@@ -28,14 +32,16 @@ typedef struct {
     int64_t margin_x, margin_y;
     bool beyond_sides, beyond_ends; /* of the image */
     Range steps;
+    Outline outline; /* if the work is culled */
 } Phase;
 
 typedef struct {
     ARRAY(Phase) phases;
     ARRAY(int32_t) steps; /* the instructions that have work to do */
+    Outline outline;      /* of the results, if the work is culled */
 } Sweep;
 
-static Sweep plan_sweep(const Strip *strip)
+static Sweep plan_sweep(const Strip *strip, const Work *work)
 {
     Sweep sweep = {0};
     for (int32_t i = 0; i < strip->stage->length; i++) {
@@ -43,11 +49,9 @@ static Sweep plan_sweep(const Strip *strip)
         if (strip_skips(strip, i))
             continue;
         bool extends = instruction->op == OP_EXTEND;
-        Phase phase = {instruction->margin_x,
-                       instruction->margin_y,
-                       extends,
+        Phase phase = {instruction->margin_x, instruction->margin_y, extends,
                        extends && instruction->buffer != NONE,
-                       {sweep.steps.count, sweep.steps.count + 1}};
+                       .steps = {sweep.steps.count, sweep.steps.count + 1}};
         Phase *last = sweep.phases.count ? &sweep.phases.items[sweep.phases.count - 1] : NULL;
         if (last && !extends && !last->beyond_sides && last->margin_x == phase.margin_x &&
             last->margin_y == phase.margin_y)
@@ -56,6 +60,11 @@ static Sweep plan_sweep(const Strip *strip)
             ARRAY_PUSH(sweep.phases, phase);
         ARRAY_PUSH(sweep.steps, i);
     }
+    if (!work->culled)
+        return sweep;
+    sweep.outline = outline_of(&work->footprint, 0, 0);
+    for (Phase *phase = sweep.phases.items; phase < sweep.phases.items + sweep.phases.count; phase++)
+        phase->outline = outline_of(&work->footprint, phase->margin_x, phase->margin_y);
     return sweep;
 }
 
@@ -89,7 +98,7 @@ static void sweep_down(const Sweep *sweep, Strip *strip, const Work *work, Range
                 continue;
             Range columns = range_grow(strip->columns, phase->margin_x);
             if (work->culled)
-                columns = footprint_columns(&work->footprint, columns, y, phase->margin_x, phase->margin_y);
+                columns = outline_columns(&phase->outline, columns, y);
             if (!phase->beyond_sides)
                 columns = range_meet(columns, (Range){0, grid.width});
             for (int64_t step = phase->steps.begin; !range_empty(columns) && step < phase->steps.end; step++)
@@ -102,8 +111,7 @@ static void sweep_down(const Sweep *sweep, Strip *strip, const Work *work, Range
 static void sweep_across(const Sweep *sweep, Strip *strip, const Work *work, Range rows)
 {
     for (int64_t y = rows.begin; y < rows.end; y++) {
-        Range row =
-            work->culled ? footprint_columns(&work->footprint, strip->columns, y, 0, 0) : strip->columns;
+        Range row = work->culled ? outline_columns(&sweep->outline, strip->columns, y) : strip->columns;
         for (int64_t x = row.begin; x < row.end; x = (x | strip->column_mask) + 1) {
             Range chunk = {x, min64((x | strip->column_mask) + 1, row.end)};
             for (int64_t step = 0; step < sweep->steps.count; step++)
@@ -114,8 +122,21 @@ static void sweep_across(const Sweep *sweep, Strip *strip, const Work *work, Ran
 
 typedef struct {
     int64_t strip_width, chunk; /* a chunk of 0: rows are done whole */
+    int64_t row_length;         /* of the part that is computed */
     bool streams;
 } Cut;
+
+/* Doubles the width for as long as the rings fit the room. */
+static int64_t widened(const Stage *stage, int64_t width, int64_t widest, int64_t room)
+{
+    if (stage->grid.width <= width)
+        return width;
+    Layout layout = layout_plan(stage, width, 0);
+    for (int64_t bytes = 2 * layout.bytes; bytes <= room && width < widest; bytes *= 2)
+        width *= 2;
+    layout_free(&layout);
+    return width;
+}
 
 /* Long runs are read from memory fastest, but the rings should fit half of the second cache. */
 static int64_t width_for_windows(const Stage *stage, int64_t sample_bytes)
@@ -123,17 +144,18 @@ static int64_t width_for_windows(const Stage *stage, int64_t sample_bytes)
     static int64_t room;
     if (!room)
         room = max64(sysconf(_SC_LEVEL2_CACHE_SIZE), 512 << 10) / 2;
-    int64_t width = min64(NARROW_STRIP, CHUNK_BYTES / sample_bytes);
-    if (stage->grid.width <= width)
-        return width;
-    Layout layout = layout_plan(stage, width, 0);
-    for (int64_t bytes = 2 * layout.bytes; bytes <= room && width * sample_bytes < WIDE_STRIP; bytes *= 2)
-        width *= 2;
-    layout_free(&layout);
-    return width;
+    return widened(stage, min64(NARROW_STRIP, CHUNK_BYTES / sample_bytes), WIDE_STRIP / sample_bytes, room);
 }
 
-static Cut cut_for(const Stage *stage, int64_t rows)
+static int64_t longest_row(const Work *work, Shape grid)
+{
+    if (!work->culled)
+        return grid.width;
+    Outline outline = outline_of(&work->footprint, 0, 0);
+    return max64(outline_least_pitch(&outline, (Area){{0, grid.width}, work->rows}), 1);
+}
+
+static Cut cut_for(const Stage *stage, const Work *work, bool excerpted)
 {
     bool windows = false;
     bool warps = false;
@@ -147,13 +169,16 @@ static Cut cut_for(const Stage *stage, int64_t rows)
         widest = max64(widest, type_size(instruction->type));
         stored += instruction->op == OP_STORE ? type_size(instruction->type) : 0;
     }
-    Cut cut = {.streams = stored * stage->grid.width * rows * stage->grid.bands >= STREAMED_BYTES};
-    if (warps)
-        cut.strip_width = NARROW_STRIP;
-    else if (windows)
-        cut.strip_width = width_for_windows(stage, widest);
-    else
-        cut = (Cut){WIDE_STRIP, (stage->length > LONG_STAGE ? 4 : 1) * CHUNK_BYTES / widest, cut.streams};
+    int64_t pixels = stage->grid.width * range_length(work->rows) * stage->grid.bands;
+    Cut cut = {.row_length = longest_row(work, stage->grid), .streams = stored * pixels >= STREAMED_BYTES};
+    if (warps || windows) {
+        cut.strip_width = warps ? NARROW_STRIP : width_for_windows(stage, widest);
+        if (work->culled && cut.row_length <= 2 * cut.strip_width && !excerpted)
+            cut.strip_width = widened(stage, cut.strip_width, SLANTED_STRIP, SLANTED_RING_BYTES);
+    } else {
+        cut.strip_width = WIDE_STRIP;
+        cut.chunk = (stage->length > LONG_STAGE ? 4 : 1) * CHUNK_BYTES / widest;
+    }
     cut.strip_width = min64(cut.strip_width, stage->grid.width);
     return cut;
 }
@@ -184,21 +209,23 @@ bool sweep_run(const Cpu *cpu, const Stage *stage, const Work *work, const View 
     stage = &shorter;
     Shape grid = stage->grid;
     int64_t rows = range_length(work->rows);
-    Cut cut = cut_for(stage, rows);
+    bool excerpted = stage_wants_excerpts(stage, buffers);
+    Cut cut = cut_for(stage, work, excerpted);
+    excerpted = excerpted && !cut.chunk;
     int64_t strip_width = cut.strip_width;
     Layout layout = layout_plan(stage, cut.chunk ? min64(cut.chunk, strip_width) : strip_width, 0);
     double effort = (double)(grid.width * rows * grid.bands) * (double)stage->length / WORK_FOR_A_THREAD;
     int64_t threads = effort < (double)cpu->threads ? (int64_t)effort + 1 : cpu->threads;
     int64_t across = divide_up(grid.width, strip_width);
-    bool excerpted = !cut.chunk && stage_wants_excerpts(stage, buffers);
-    int64_t height =
-        excerpted ? EXCERPT_SIDE : piece_height(rows, across * grid.bands, threads, layout.margin_y);
+    int64_t height = excerpted ? EXCERPT_SIDE
+                               : piece_height(rows, divide_up(cut.row_length, strip_width) * grid.bands,
+                                              threads, layout.margin_y);
     int64_t pieces = across * divide_up(rows, height);
     bool bands_together = shares_input_between_bands(stage);
     Strip *strips = strips_new(cpu, stage, &layout, buffers, threads, strip_width, 0, fault);
     bool ok = strips != NULL;
     if (ok) {
-        Sweep sweep = plan_sweep(strips);
+        Sweep sweep = plan_sweep(strips, work);
         atomic_int_fast64_t next = 0;
 #pragma omp parallel num_threads(team_for(threads))
         for (int64_t job = 0; omp_get_thread_num() < threads && (job = next++) < pieces * grid.bands;) {
@@ -211,13 +238,16 @@ bool sweep_run(const Cpu *cpu, const Stage *stage, const Work *work, const View 
             strip->shortcuts = shortcuts.by_instruction;
             strip->streams = cut.streams;
             Area piece = {{x, min64(x + strip_width, grid.width)}, {y, min64(y + height, work->rows.end)}};
+            progress_advance((double)rows / (double)(pieces * grid.bands));
+            piece.rows = work->culled ? outline_rows(&sweep.outline, piece) : piece.rows;
+            if (range_empty(piece.rows))
+                continue;
             Excerpts excerpts = excerpted ? excerpts_take(stage, buffers, band, piece) : (Excerpts){0};
             strip->buffers = excerpted ? excerpts.buffers : buffers;
             strip_begin(strip, band, piece.columns);
             (cut.chunk ? sweep_across : sweep_down)(&sweep, strip, work, piece.rows);
             excerpts_free(&excerpts);
             cpu->primitives->end_streams();
-            progress_advance((double)rows / (double)(pieces * grid.bands));
             if (summaries) {
 #pragma omp critical(phorus_summary)
                 summary_merge(&summaries[strip->band], &strip->summary);

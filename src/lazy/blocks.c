@@ -12,11 +12,13 @@ enum { OPEN_FILES = 512, WORTH_A_LANE = 128 << 10, LONE_LANE_BLOCK = 64 << 20 };
 void part_windows(Part part, Range *windows)
 {
     const Job *job = part.job;
+    Work work = job->work;
+    work.rows = part.rows;
     memset(windows, 0, (size_t)job->lead_count * sizeof *windows);
     for (const Instruction *use = job->stage.code; use < job->stage.code + job->stage.length; use++)
         if (use->buffer != NONE && job->leads[use->buffer].windowed)
             windows[use->buffer] =
-                range_hull(windows[use->buffer], stage_rows_used(&job->stage, use, part.rows,
+                range_hull(windows[use->buffer], stage_rows_used(&job->stage, use, &work,
                                                                  job->leads[use->buffer].view.shape.height));
 }
 

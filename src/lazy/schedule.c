@@ -10,6 +10,7 @@ typedef struct {
     int64_t ranks;
     Work *works, *reads; /* by rank */
     Range *strips;
+    Range **foreseen; /* by entry, and then by rank: what culled stages will need of it, or NULL */
     ARRAY(BufferName) names;
     ARRAY(Port) ports;
 } Schedule;
@@ -133,7 +134,7 @@ static Range *find_needs(const Schedule *schedule, const Stage *stage)
         for (int64_t rank = 0; rank < ranks; rank++) {
             Range *rows = &needed[use->buffer * ranks + rank];
             if (!range_empty(schedule->works[rank].rows))
-                *rows = range_hull(*rows, stage_rows_used(stage, use, schedule->works[rank].rows, height));
+                *rows = range_hull(*rows, stage_rows_used(stage, use, &schedule->works[rank], height));
         }
     }
     return needed;
@@ -142,6 +143,14 @@ static Range *find_needs(const Schedule *schedule, const Stage *stage)
 static bool is_culled(const Schedule *schedule, const Entry *entry)
 {
     return entry->group != NONE && schedule->planner->groups.items[entry->group].cullable;
+}
+
+/* A turn by another angle needs a slightly different halo, so the first of them fetches enough for all. */
+static void add_foreseen(Schedule *schedule, const Entry *entry, Range *needed)
+{
+    const Range *foreseen = schedule->foreseen ? schedule->foreseen[entry->node->entry] : NULL;
+    for (int64_t rank = 0; foreseen && rank < schedule->ranks; rank++)
+        needed[rank] = range_hull(needed[rank], foreseen[rank]);
 }
 
 static void provide_inputs(Schedule *schedule, int32_t group, const Stage *stage, Bytes *text)
@@ -159,10 +168,13 @@ static void provide_inputs(Schedule *schedule, int32_t group, const Stage *stage
         }
         if (!entry)
             continue;
-        if (planner_can_stream(entry, group, stage, slot, &readers))
+        if (planner_can_stream(entry, group, stage, slot, &readers)) {
             add_port(schedule, file_source_port(entry->node, text), slot);
-        else if (entry->group != group && !is_culled(schedule, entry))
+        } else if (entry->group != group && !is_culled(schedule, entry)) {
+            if (schedule->planner->groups.items[group].cullable)
+                add_foreseen(schedule, entry, &needed[slot * ranks]);
             provide(schedule, entry, &needed[slot * ranks], false);
+        }
     }
     free(needed);
 }
@@ -187,7 +199,7 @@ static void place_outputs(Schedule *schedule, const Group *group, const Stage *s
         entry->placement->partition =
             group->cullable || combined ? 0 : sharing_key(&schedule->planner->sharing, group->team);
         for (int64_t rank = 0; rank < schedule->ranks; rank++) {
-            Range rows = stage_rows_used(stage, use, schedule->works[rank].rows, entry->node->shape.height);
+            Range rows = stage_rows_used(stage, use, &schedule->works[rank], entry->node->shape.height);
             Range made = group->border ? schedule->strips[rank] : rows;
             entry->placement->rank[rank] = (Holding){rows, combined ? (Range){0, 0} : made};
         }
@@ -213,36 +225,59 @@ static Stage lower_and_share(Schedule *schedule, int32_t index)
     return stage;
 }
 
-/* All ranks meet at a transfer, so teams work side by side only if they have their inputs beforehand. */
-static void provide_for_teams(Schedule *schedule, int32_t first)
+/* Adds the group's needs of what all ranks have made to `wanted`, which is by entry and then by rank. */
+static void add_wants(Schedule *schedule, int32_t group, Range **wanted)
 {
     Planner *planner = schedule->planner;
     bool sketch = planner->sketch;
     int64_t left_out = planner->bytes_left_out;
-    Range **wanted = NEW(Range *, planner->entries.count);
     planner->sketch = true;
-    for (int32_t group = first; planner->groups.items[group].team != EVERYONE; group++) {
-        Stage stage = lower_and_share(schedule, group);
-        Range *needed = find_needs(schedule, &stage);
-        for (int64_t slot = 0; slot < schedule->lowered.buffers.count; slot++) {
-            const Entry *entry = buffer_entry(schedule, slot);
-            if (entry->team != EVERYONE || is_culled(schedule, entry))
-                continue;
-            Range **rows = &wanted[entry->node->entry];
-            *rows = *rows ? *rows : NEW(Range, schedule->ranks);
-            for (int64_t rank = 0; rank < schedule->ranks; rank++)
-                (*rows)[rank] = range_hull((*rows)[rank], needed[slot * schedule->ranks + rank]);
-        }
-        free(needed);
-    }
+    Stage stage = lower_and_share(schedule, group);
     planner->sketch = sketch;
     planner->bytes_left_out = left_out;
-    for (int64_t i = 0; i < planner->entries.count; i++) {
+    Range *needed = find_needs(schedule, &stage);
+    for (int64_t slot = 0; slot < schedule->lowered.buffers.count; slot++) {
+        const Entry *entry = buffer_entry(schedule, slot);
+        if (entry->team != EVERYONE || is_culled(schedule, entry))
+            continue;
+        Range **rows = &wanted[entry->node->entry];
+        *rows = *rows ? *rows : NEW(Range, schedule->ranks);
+        for (int64_t rank = 0; rank < schedule->ranks; rank++)
+            (*rows)[rank] = range_hull((*rows)[rank], needed[slot * schedule->ranks + rank]);
+    }
+    free(needed);
+}
+
+static void free_wants(const Schedule *schedule, Range **wanted)
+{
+    for (int64_t i = 0; wanted && i < schedule->planner->entries.count; i++)
+        free(wanted[i]);
+    free((void *)wanted);
+}
+
+/* All ranks meet at a transfer, so teams work side by side only if they have their inputs beforehand. */
+static void provide_for_teams(Schedule *schedule, int32_t first)
+{
+    Planner *planner = schedule->planner;
+    Range **wanted = NEW(Range *, planner->entries.count);
+    for (int32_t group = first; planner->groups.items[group].team != EVERYONE; group++)
+        add_wants(schedule, group, wanted);
+    for (int64_t i = 0; i < planner->entries.count; i++)
         if (wanted[i])
             provide(schedule, &planner->entries.items[i], wanted[i], false);
-        free(wanted[i]);
+    free_wants(schedule, wanted);
+}
+
+static void foresee_culled_stages(Schedule *schedule)
+{
+    const Planner *planner = schedule->planner;
+    for (int32_t group = 0; schedule->ranks > 1 && group < planner->groups.count; group++) {
+        if (!planner->groups.items[group].cullable || planner->groups.items[group].team != EVERYONE)
+            continue;
+        if (!schedule->foreseen)
+            schedule->foreseen = NEW(Range *, planner->entries.count);
+        add_wants(schedule, group, schedule->foreseen);
     }
-    free((void *)wanted);
 }
 
 static void schedule_group(Schedule *schedule, int32_t index)
@@ -336,6 +371,7 @@ void planner_schedule(Planner *planner, Bytes *plan)
         if (entry->node->op == OP_STORED && !entry->placement)
             entry->placement = placement_copy(entry->node->parameters);
     planner_widen(planner, ranks);
+    foresee_culled_stages(&schedule);
     for (int32_t group = 0; group < planner->groups.count; group++)
         schedule_group(&schedule, group);
     Range *needed = NEW(Range, ranks);
@@ -352,6 +388,7 @@ void planner_schedule(Planner *planner, Bytes *plan)
     if (naive)
         recall_everything(&schedule);
     free(needed);
+    free_wants(&schedule, schedule.foreseen);
     free(schedule.works);
     free(schedule.reads);
     free(schedule.strips);

@@ -28,7 +28,7 @@ static Use *find_uses(const Step *step)
             continue;
         int64_t height = step->buffers[use->buffer].shape.height;
         if (instruction_writes(use))
-            uses[use->buffer].written = stage_rows_used(stage, use, step->works[comm_rank()].rows, height);
+            uses[use->buffer].written = stage_rows_used(stage, use, &step->works[comm_rank()], height);
         uses[use->buffer].spread = uses[use->buffer].spread || !stage_is_local(stage, use, height);
     }
     return uses;
@@ -61,12 +61,14 @@ static bool start_combining(const Step *step, Fault *fault)
 
 /* What does not fit the device passes through it from host memory, and what is spilled comes from its file.
  */
-static bool find_lead(BufferName name, const Use *use, Lead *lead, Fault *fault)
+static bool find_lead(BufferName name, const Use *use, const Work *work, Lead *lead, Fault *fault)
 {
     Side side = store_compute_side();
     *lead = (Lead){.view = {.shape = name.shape}, .windowed = name.id == NONE};
     if (name.id == NONE)
         return true;
+    if (side == SIDE_HOST && work->culled && !range_empty(use->written))
+        store_pack_footprint(name, work);
     if (side == SIDE_DEVICE && !use->spread &&
         store_bytes_for_device(name, use->written) > store_device_room())
         side = SIDE_HOST;
@@ -211,7 +213,7 @@ bool stages_run(Waiting *waiting, const Step *step, Summary *summaries, Fault *f
         *stage,    step->works[comm_rank()], step->text, NEW(Lead, step->buffer_count), step->buffer_count,
         summaries, own_work_in_step(step)};
     for (int64_t slot = 0; ok && slot < step->buffer_count; slot++)
-        ok = find_lead(step->buffers[slot], &uses[slot], &job.leads[slot], fault);
+        ok = find_lead(step->buffers[slot], &uses[slot], &job.work, &job.leads[slot], fault);
     for (const Port *port = step->ports; port < step->ports + step->port_count; port++)
         job.leads[port->slot].port = *port;
     if (ok && needs_streaming(&job, uses)) {

@@ -1,7 +1,9 @@
 #include "lazy/store.h"
 
 #include "comm/comm.h"
+#include "core/outline.h"
 #include "core/pages.h"
+#include "core/spill.h"
 #include "lazy/move.h"
 #include "lazy/runtime.h"
 
@@ -86,11 +88,33 @@ static bool copy_rows(const View *to, Side to_side, const View *from, Side from_
     return ok;
 }
 
-bool store_view(BufferName name, Side side, Range rows_to_write, View *view, Fault *fault)
+static Buffer *buffer_named(BufferName name)
 {
     while (buffers.count <= name.id)
         ARRAY_PUSH(buffers, (Buffer){0});
-    Buffer *buffer = &buffers.items[name.id];
+    return &buffers.items[name.id];
+}
+
+void store_pack_footprint(BufferName name, const Work *work)
+{
+    Outline outline = outline_of(&work->footprint, 0, 0);
+    int64_t pixels = outline_least_pitch(&outline, (Area){{0, name.shape.width}, work->rows});
+    View view = view_packed(NULL, name.shape, work->rows);
+    int64_t pitch = spread_pitch(max64(pixels, 1) * type_size(name.shape.type));
+    int64_t band_pitch = spread_pitch(pitch * range_length(work->rows) + view.pitch);
+    if (4 * band_pitch > 3 * view.band_pitch)
+        return;
+    Fault reported_by_view;
+    char *data = pages_allocate_image((size_t)(band_pitch * name.shape.bands), &reported_by_view);
+    if (data && spill_holds(data)) /* which moves whole rows */
+        pages_release(data);
+    else
+        buffer_named(name)->copy[SIDE_HOST] = (View){data, name.shape, work->rows, pitch, band_pitch};
+}
+
+bool store_view(BufferName name, Side side, Range rows_to_write, View *view, Fault *fault)
+{
+    Buffer *buffer = buffer_named(name);
     Side other = side == SIDE_HOST ? SIDE_DEVICE : SIDE_HOST;
     View *copy = &buffer->copy[side];
     Range rows = range_hull(buffer->rows, rows_to_write);

@@ -27,6 +27,10 @@ bool store_make_room(int64_t bytes, const BufferName *needed, int64_t count, Fau
 /* Brings the buffer to one side, and makes room for `rows_to_write`. Writing drops the other side's copy. */
 bool store_view(BufferName name, Side side, Range rows_to_write, View *view, Fault *fault);
 
+/* Before a culled stage first writes to a buffer on the host. A slanted footprint needs only a little of each
+ * row, so rows may overlap where it has nothing. If that saves too little, nothing is done. */
+void store_pack_footprint(BufferName name, const Work *work);
+
 /* Memory for rows that have no name. */
 bool store_allocate(Shape shape, Range rows, Side side, View *view, Fault *fault);
 void store_free(View *copy, Side side);

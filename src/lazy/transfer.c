@@ -136,10 +136,12 @@ static bool needs_rows_under_way(const Step *step, Range rows)
 {
     const Stage *stage = &step->stage;
     BufferName name = *latest.step.buffers;
+    Work work = step->works[comm_rank()];
+    work.rows = rows;
     for (const Instruction *use = stage->code; use < stage->code + stage->length; use++)
         if (use->buffer != NONE && step->buffers[use->buffer].id == name.id &&
             (instruction_writes(use) ||
-             transfer_brings(&latest.step, stage_rows_used(stage, use, rows, name.shape.height))))
+             transfer_brings(&latest.step, stage_rows_used(stage, use, &work, name.shape.height))))
             return true;
     return false;
 }

@@ -56,6 +56,21 @@ START_TEST(rotations)
 }
 END_TEST
 
+/* Only the part of the turned image that a rank needs is computed and stored, unless it was asked for. */
+START_TEST(a_turn_and_back_needs_only_part_of_the_turned_image)
+{
+    static const double angles[] = {0, 0.03, 0.8, PH_PI / 2, 2.5, PH_PI, -1.4};
+    ph_warp_options there = {.size = sizeof there, .border = (ph_border)(_i % 4), .border_value = 5};
+    ph_warp_options back = {.size = sizeof back, .width = 560, .height = 150};
+    ph_image image = image_of(grid_random(back.width, back.height, 1 + _i % 2, PH_F32, 0, 3), PH_F32);
+    ph_image turned = ph_gauss_derivative(ph_rotate_with(image, -angles[_i], &there), 3, 1, 0, 2);
+    ph_image culled = ph_rotate_with(turned, angles[_i], &back);
+    ck_assert_int_eq(ph_compute(&culled, 1), 0);
+    ck_assert_int_eq(ph_compute(&turned, 1), 0);
+    assert_same_bits(ph_rotate_with(turned, angles[_i], &back), culled);
+}
+END_TEST
+
 START_TEST(a_quarter_turn_is_clockwise_on_a_screen)
 {
     static const uint8_t before[] = {1, 2, 3, 4, 5, 6};
@@ -68,5 +83,6 @@ END_TEST
 void add_rotation_tests(TCase *tests)
 {
     add_table(tests, rotations, 0, LENGTH(cases));
+    add_table(tests, a_turn_and_back_needs_only_part_of_the_turned_image, 0, 7);
     add_table(tests, a_quarter_turn_is_clockwise_on_a_screen, 0, 1);
 }
