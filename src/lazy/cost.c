@@ -16,8 +16,8 @@ static Link link_between(const Machine *machine, int64_t rank, int64_t other)
     if (machine->link)
         return *machine->link;
     Link link = topology_link(rank, other);
-    double rate = topology_host(rank) == topology_host(other) ? machine->host_rate : 1;
-    return (Link){link.latency * rate, link.bandwidth / rate};
+    HostRates rates = topology_host(rank) == topology_host(other) ? machine->host : (HostRates){1, 1};
+    return (Link){link.latency * rates.latency, link.bandwidth / rates.bytes};
 }
 
 Link machine_farthest_link(const Machine *machine)
@@ -81,8 +81,7 @@ static double transfer_time(const Step *step, const Machine *machine)
         }
         latency = fmax(latency, link.latency);
     }
-    double time =
-        largest(busy, ways) + latency + copying_time(shape_bytes_in_rows(shape, step->rows_outgrown));
+    double time = largest(busy, ways) + latency;
     free(busy);
     return time;
 }
@@ -93,7 +92,8 @@ Cost cost_of_plan(const Bytes *plan, int64_t bytes_left_out, const Machine *mach
     double *busy = NEW(double, 2 * ranks);
     double *work = busy + ranks;
     double meeting = 2 * broadcast_time(machine, 0);
-    Cost cost = {0, broadcast_time(machine, (double)plan->size + (double)bytes_left_out) + 1.5 * meeting};
+    Cost cost = {.messages =
+                     broadcast_time(machine, (double)plan->size + (double)bytes_left_out) + 1.5 * meeting};
     Step step;
     for (size_t offset = 0; plan_next(plan, &offset, &step);) {
         if (step_has_work(&step)) {
@@ -105,10 +105,13 @@ Cost cost_of_plan(const Bytes *plan, int64_t bytes_left_out, const Machine *mach
             cost.work += largest(busy, ranks);
             for (int64_t rank = 0; rank < ranks; rank++)
                 busy[rank] = 0;
+            Shape shape = step.buffers->shape;
+            double exchanging = step.kind == STEP_TRANSFER
+                                    ? transfer_time(&step, machine)
+                                    : 2 * broadcast_time(machine, (double)shape_bytes(shape));
+            cost.exchanging += exchanging;
             cost.messages +=
-                meeting + (step.kind == STEP_TRANSFER
-                               ? transfer_time(&step, machine)
-                               : 2 * broadcast_time(machine, (double)shape_bytes(step.buffers->shape)));
+                meeting + copying_time(shape_bytes_in_rows(shape, step.rows_outgrown)) + exchanging;
         }
     }
     cost.work += largest(busy, ranks);

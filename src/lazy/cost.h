@@ -5,17 +5,24 @@
 #include "comm/topology.h"
 #include "lazy/work.h"
 
+/* How many times longer than the topology presumes a message within a host takes to start, and for its bytes.
+ */
+typedef struct {
+    double latency, bytes;
+} HostRates;
+
 typedef struct {
     int64_t ranks;
     const double *speeds; /* by rank */
     const double *rates;  /* by kind of work: seconds for a nominal second of it, at a speed of 1 */
     const Link *link;     /* between any two ranks; NULL for the links of this job */
-    double host_rate;     /* how much longer messages within a host take than the topology presumes */
+    HostRates host;
 } Machine;
 
 /* In seconds. Ranks meet at each transfer, so `work` adds up the slowest rank's from one to the next. */
 typedef struct {
     double work, messages;
+    double exchanging; /* the part of `messages` in which rows are under way */
 } Cost;
 
 static inline double cost_total(Cost cost)

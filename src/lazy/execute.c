@@ -110,6 +110,7 @@ static void count_effort(const Bytes *plan, bool ok)
     int64_t reports = comm_rank() == 0 ? comm_size() : 0;
     Report *all = NEW(Report, reports);
     Timing *timings = NEW(Timing, reports);
+    timed.timing.exchanging = transfer_take_seconds();
     comm_gather(&(Report){runtime.effort, timed.timing}, all, sizeof *all);
     double slowest = 0;
     for (int64_t rank = 0; rank < reports; rank++) {

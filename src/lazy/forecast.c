@@ -115,15 +115,17 @@ static void add_plan(Forecast *forecast, const Planner *planner, const Folds *fo
         forecast->speeds[rank] =
             rank ? forecast->speeds[0] : machine_speed(speeds_machine()) / (double)comm_size();
     Link link = forecasts.link.bandwidth > 0 ? forecasts.link : machine_farthest_link(speeds_machine());
-    Machine machine = {forecast->ranks, forecast->speeds, speeds_latest_rates(), &link, 1};
+    Machine machine = {forecast->ranks, forecast->speeds, speeds_latest_rates(), &link, {1, 1}};
     Trial trial = {.planner = planner, .folds = folds, .machine = &machine, .stored = before};
     Choice choice = {.sharing = {forecast->ranks, forecast->speeds, 0, forecast->ranks, 1}};
+    double start = clock_seconds();
     if (runtime.settings.lazy && forecast->ranks > 1 && choice_can_pay(planner, &machine))
         choice = choose_sharing(&trial, choice.sharing, forecast->idled);
     forecast->idled = choice.sharing.active < forecast->ranks ? forecast->idled + choice.idled : 0;
-    forecast->planning += trial.spent;
+    forecast->planning += clock_seconds() - start;
     Cost cost = trial_price(&trial, choice.sharing, after);
-    forecast->cost = (Cost){forecast->cost.work + cost.work, forecast->cost.messages + cost.messages};
+    forecast->cost.work += cost.work;
+    forecast->cost.messages += cost.messages;
     for (int64_t i = 0; i < count; i++)
         if (entries[i].keep && after[i])
             remember(forecast, entries[i].placement, after[i]);

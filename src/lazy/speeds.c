@@ -21,9 +21,10 @@ static struct {
     Machine machine;
     Rank *ranks;
     double *speeds;
-    Tally kinds[WORK_KINDS], messages;
+    Tally kinds[WORK_KINDS], latency, bytes;
     double rates[WORK_KINDS], latest_rates[WORK_KINDS];
-    double evidence, busiest; /* the second in the last plan */
+    double evidence;
+    double busiest, exchanging; /* the longest of any rank in the last plan */
     bool stated;
 } known;
 
@@ -37,8 +38,8 @@ void speeds_start(const double *presumed, int64_t ranks, bool stated, double rat
     const double trust = 1e-3; /* seconds */
     known.ranks = NEW(Rank, ranks);
     known.speeds = memory_copy(presumed, (size_t)ranks * sizeof *presumed);
-    known.machine = (Machine){ranks, known.speeds, known.rates, NULL, 1};
-    known.messages = (Tally){10 * trust, 10 * trust};
+    known.machine = (Machine){ranks, known.speeds, known.rates, NULL, {1, 1}};
+    known.latency = known.bytes = (Tally){10 * trust, 10 * trust};
     known.evidence = 0;
     known.stated = stated;
     for (int64_t rank = 0; rank < ranks; rank++)
@@ -103,7 +104,8 @@ static double excess(const Rank *rank)
 }
 
 /* A rank is as fast as was presumed, unless it differs from the median rank by more than noise. To come back
- * it must differ by less, so that it does not flap. */
+ * it must differ by less, so that it does not flap. All wait for a rank that is thought faster than it is, so
+ * at first a fast one is credited only with what a swing cannot explain. */
 static void judge_speeds(void)
 {
     int64_t ranks = known.machine.ranks;
@@ -116,7 +118,8 @@ static void judge_speeds(void)
         double ratio = excess(rank) / sorted[ranks / 2];
         double noise = fmax(swing / sqrt(fmax(rank->tally.seconds, 1)), least_swing);
         bool differs = fmax(ratio, 1 / ratio) > 1 + (known.speeds[i] == rank->presumed ? noise : noise / 2);
-        known.speeds[i] = rank->presumed * (differs ? ratio : 1);
+        double credited = fmin(ratio, fmax(ratio / (1 + swing / fmax(rank->tally.seconds, 1)), 1));
+        known.speeds[i] = rank->presumed * (differs ? credited : 1);
     }
     free(sorted);
 }
@@ -152,12 +155,13 @@ void speeds_learn(const Bytes *plan, const Timing *timings)
         for (int64_t rank = 0; rank < ranks; rank++)
             work[rank].by_kind[kind] += in_step[rank];
     }
-    known.busiest = 0;
+    known.busiest = known.exchanging = 0;
     for (int64_t rank = 0; rank < ranks; rank++) {
         double busy = 0;
         for (int64_t kind = 0; kind < WORK_KINDS; kind++)
             busy += timings[rank].by_kind[kind];
         known.busiest = fmax(known.busiest, busy);
+        known.exchanging = fmax(known.exchanging, timings[rank].exchanging);
     }
     if (!known.stated)
         compare_ranks(work, timings);
@@ -169,20 +173,48 @@ void speeds_learn(const Bytes *plan, const Timing *timings)
     free(work);
 }
 
-/* Only a plan that is mostly messages can tell, and only if all of them stay within one host. A rank that is
- * late for any other reason looks like a slow link, so the rate has bounds. */
+static Cost cost_at(const Bytes *plan, HostRates rates)
+{
+    Machine machine = known.machine;
+    machine.host = rates;
+    return cost_of_plan(plan, 0, &machine);
+}
+
+static double between_exchanges(Cost cost)
+{
+    return cost.messages - cost.exchanging;
+}
+
+/* A rank that is late for any other reason looks like a slow link, so the rate has bounds. */
+static double learn_host_rate(Tally *tally, Tally more, double seconds)
+{
+    const double widest = 4;
+    tally_add(tally, more, exp(-seconds / rate_memory));
+    return fmin(fmax(tally->seconds / tally->work, 1 / widest), widest);
+}
+
+/* Bytes are timed in the transfers themselves. Latency is what is left, so only a plan that is mostly
+ * messages can tell it. Neither can be told apart from the links between hosts. */
 void speeds_learn_messages(const Bytes *plan, double seconds)
 {
-    const double shortest = 2e-4, widest = 4;
+    const double shortest = 1e-4;
     if (known.machine.ranks == 1 || topology_host_count() > 1)
         return;
-    Machine presumed = known.machine;
-    presumed.host_rate = 1;
-    double expected = cost_of_plan(plan, 0, &presumed).messages;
-    if (expected < shortest || 2 * expected < known.busiest)
+    Cost presumed = cost_at(plan, (HostRates){1, 1});
+    if (presumed.messages < shortest)
         return;
-    tally_add(&known.messages, (Tally){expected, seconds - known.busiest}, exp(-seconds / rate_memory));
-    known.machine.host_rate = fmin(fmax(known.messages.seconds / known.messages.work, 1 / widest), widest);
+    HostRates *rates = &known.machine.host;
+    double bytes = cost_at(plan, (HostRates){1, 2}).exchanging - presumed.exchanging;
+    if (bytes >= shortest) {
+        double rest = cost_at(plan, (HostRates){rates->latency, 1}).exchanging - bytes;
+        rates->bytes = learn_host_rate(&known.bytes, (Tally){bytes, known.exchanging - rest}, seconds);
+    }
+    if (2 * presumed.messages >= known.busiest) {
+        double latency = between_exchanges(cost_at(plan, (HostRates){2, 1})) - between_exchanges(presumed);
+        double rest = between_exchanges(cost_at(plan, (HostRates){1, rates->bytes})) - latency;
+        Tally more = {latency, seconds - known.busiest - known.exchanging - rest};
+        rates->latency = learn_host_rate(&known.latency, more, seconds);
+    }
 }
 
 const Machine *speeds_machine(void)

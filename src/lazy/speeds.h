@@ -7,6 +7,7 @@
 /* One rank's seconds in one plan. */
 typedef struct {
     double by_kind[WORK_KINDS];
+    double exchanging; /* in transfers, from when all ranks were ready */
 } Timing;
 
 /* `presumed` is by rank, and holds until a rank is clearly faster or slower; for ever if `stated`. `rate` is

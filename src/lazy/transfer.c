@@ -22,6 +22,15 @@ static struct {
     double start;
 } latest;
 
+static double seconds_exchanging;
+
+double transfer_take_seconds(void)
+{
+    double seconds = seconds_exchanging;
+    seconds_exchanging = 0;
+    return seconds;
+}
+
 static const char *name_of(const Step *step)
 {
     static const char *const names[] = {"scatter", "gather", "broadcast", "halo exchange"};
@@ -93,6 +102,7 @@ static void conclude_latest(void)
     TransferShare share = transfer_share(&latest.step);
     int64_t row_bytes = shape_bytes_in_rows(latest.step.buffers->shape, 1);
     runtime.effort.bytes_to_device += device->backend && !device->direct ? share.rows_in * row_bytes : 0;
+    seconds_exchanging += clock_seconds() - latest.start;
     trace_span(latest.start, name_of(&latest.step), "#%" PRId64 ": %" PRId64 " bytes in, %" PRId64 " out%s%s",
                latest.step.buffers->id, share.rows_in * row_bytes, share.rows_out * row_bytes,
                device->backend ? ", by " : "",
@@ -187,6 +197,7 @@ bool transfer_combine(const Step *step, bool ok, Fault *fault)
                 fault);
         else
             comm_combine(view.data, view_samples(&view), shape.type, step->combine, room);
+        seconds_exchanging += clock_seconds() - start;
         trace_span(start, name_of(step), "#%" PRId64 "%s%s", step->buffers->id, direct ? ", by " : "",
                    direct ? device_links()->name : "");
     }

@@ -24,4 +24,7 @@ const char *transfer_transport(void);
 /* Appends the line of PHORUS_EXPLAIN for either kind of step. */
 void transfer_explain(Bytes *text, const Step *step);
 
+/* The seconds that this rank has spent in transfers since the last call, once all ranks were ready. */
+double transfer_take_seconds(void);
+
 #endif

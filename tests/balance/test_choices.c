@@ -9,7 +9,8 @@ enum { RANKS = 4 };
 static struct {
     double slowness[RANKS]; /* seconds for a nominal second of work */
     Link link;
-    double host_rate, last_seconds;
+    HostRates host;
+    double last_seconds;
     double share[RANKS]; /* of the work of the last plan that had any */
     double seconds;      /* that the plans would have taken */
 } pretended;
@@ -25,7 +26,7 @@ void __wrap_speeds_learn_messages(const Bytes *plan, double seconds)
 {
     (void)seconds;
     Machine machine = *speeds_machine();
-    machine.host_rate = pretended.host_rate;
+    machine.host = pretended.host;
     __real_speeds_learn_messages(plan, pretended.last_seconds + cost_of_plan(plan, 0, &machine).messages);
 }
 
@@ -57,6 +58,9 @@ void __wrap_speeds_learn(const Bytes *plan, const Timing *timings)
         slowest = fmax(slowest, work[rank] * pretended.slowness[rank]);
     }
     pretended.seconds += pretended.last_seconds = slowest;
+    Machine machine = *speeds_machine();
+    machine.host = pretended.host;
+    made_up[0].exchanging = cost_of_plan(plan, 0, &machine).exchanging;
     __real_speeds_learn(plan, made_up);
 }
 /* NOLINTEND(bugprone-reserved-identifier) */
@@ -74,7 +78,7 @@ static void forget_speeds(double rate)
     speeds_start((double[RANKS]){1, 1, 1, 1}, RANKS, false, rate);
     pretend(rate, 1);
     pretended.link = (Link){0};
-    pretended.host_rate = 1;
+    pretended.host = (HostRates){1, 1};
 }
 
 static ph_image noise(int64_t width, int64_t height)
@@ -159,6 +163,21 @@ START_TEST(a_slow_rank_gets_fewer_rows_until_it_recovers)
 }
 END_TEST
 
+START_TEST(a_fast_rank_gets_more_rows_only_once_that_lasts)
+{
+    forget_speeds(100);
+    ph_image image = noise(256, 2048);
+    pretend(100, 1 / 1.7);
+    blur(image, 4);
+    ck_assert(speeds_evidence() > 0.08 && speeds_evidence() < 1);
+    ck_assert_double_lt(pretended.share[1], 0.27);
+    pretend(1000, 1 / 1.7);
+    blur(image, 100);
+    ck_assert_double_gt(pretended.share[1], 0.31);
+    ck_assert_double_lt(pretended.share[1], 1.7 / 4.7);
+}
+END_TEST
+
 START_TEST(rows_move_only_when_the_plans_so_far_have_paid_for_it)
 {
     forget_speeds(1000);
@@ -234,13 +253,18 @@ START_TEST(light_work_stays_off_a_slow_link_but_not_for_ever)
 }
 END_TEST
 
-START_TEST(the_speed_of_messages_within_a_host_is_learnt)
+START_TEST(the_latency_and_bandwidth_within_a_host_are_learnt_apart)
 {
     forget_speeds(1);
-    pretended.link = (Link){2e-2, 1e10};
-    pretended.host_rate = 3;
-    blur(noise(64, 64), 5);
+    pretended.link = (Link){2e-2, 1e5};
+    pretended.host = (HostRates){3, 0.5};
+    for (int turn = 0; turn < 12;
+         turn++) { /* only heavy work is scattered, and only light work shows latency */
+        pretend(turn % 2 ? 1 : 1e6, 1);
+        blur(noise(64, 256), 2);
+    }
     ck_assert_double_eq_tol(machine_farthest_link(speeds_machine()).latency, 6e-2, 2e-3);
+    ck_assert_double_eq_tol(machine_farthest_link(speeds_machine()).bandwidth, 2e5, 1e4);
 }
 END_TEST
 
@@ -250,8 +274,9 @@ static void add_tests(TCase *tests)
     tcase_add_test(tests, swings_of_half_within_a_second_move_no_rows);
     tcase_add_test(tests, a_bank_over_one_row_of_tiles_is_split_by_filter);
     tcase_add_test(tests, light_work_stays_off_a_slow_link_but_not_for_ever);
-    tcase_add_test(tests, the_speed_of_messages_within_a_host_is_learnt);
+    tcase_add_test(tests, the_latency_and_bandwidth_within_a_host_are_learnt_apart);
     tcase_add_test(tests, a_slow_rank_gets_fewer_rows_until_it_recovers);
+    tcase_add_test(tests, a_fast_rank_gets_more_rows_only_once_that_lasts);
     tcase_add_test(tests, rows_move_only_when_the_plans_so_far_have_paid_for_it);
     tcase_add_loop_test(tests, one_long_plan_gains_from_what_its_start_shows, PH_LINES_CONV2D,
                         PH_LINES_CONVROT + 1);
