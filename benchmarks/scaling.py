@@ -89,7 +89,8 @@ def scale(bench: Bench, launcher: Launcher, case: Case, sizes: Sizes, links: dic
     for ranks, link in links.items():
         modelling = {"PHORUS_FORECAST": str(ranks), "PHORUS_FORECAST_LINK": link}
         alone = typical(partial(launcher.side_by_side, case, ranks, modelling), sizes.patience)
-        (run,) = typical(partial(launcher.together, case, ranks), sizes.patience)
+        fewest = 3 if case.large and ranks >= 8 else 1  # one late core spoils a short launch
+        (run,) = typical(partial(launcher.together, case, ranks), sizes.patience, fewest)
         same &= run.digest == one.digest
         curve.measured[ranks] = run.seconds
         curve.side_by_side[ranks] = 1 / sum(1 / each.seconds for each in alone)

@@ -108,11 +108,11 @@ class Launcher:
         return self.launch(case, [[*MPIRUN, "-n", "1", *self.command(case), ":", "-n", "1", *slowed]], settings)
 
 
-def typical(launch: Callable[[], list[Run]], patience: float) -> list[Run]:
-    """The median of up to five launches, or of as many as start within `patience` seconds."""
+def typical(launch: Callable[[], list[Run]], patience: float, fewest: int = 1) -> list[Run]:
+    """The median of up to five launches: of `fewest`, or of as many as start within `patience` seconds."""
     start = time.monotonic()
     launches = [launch()]
-    while len(launches) < 5 and time.monotonic() - start < patience:
+    while len(launches) < fewest or (len(launches) < 5 and time.monotonic() - start < patience):
         launches.append(launch())
     launches.sort(key=lambda runs: statistics.mean(run.seconds for run in runs))
     return launches[(len(launches) - 1) // 2]
