@@ -91,7 +91,7 @@ PH_API ph_pca *ph_fit_pca(ph_image cube, int64_t count);
 /* The same through ph_svd, for a matrix with a sample in each row and any number of features. `scores`,
  * unless NULL, gets a row for each sample, with a column for each component. */
 PH_API ph_pca *ph_fit_pca_rows(ph_image matrix, int64_t count, ph_image *scores);
-PH_API void ph_free_pca(ph_pca *pca);
+PH_API void ph_pca_free(ph_pca *pca);
 
 /* A band for each component, and back again. These read only the components and the mean, so a struct of your
  * own with those two will do. The inverse takes the scores of any number of leading components. Both give

@@ -16,12 +16,12 @@ typedef struct ph_spectra {
 } ph_spectra;
 
 /* Copies `values`, or gives zeros if that is NULL. The names are spectrum_1, spectrum_2 and so on. */
-PH_API ph_spectra *ph_new_spectra(const double *values, int64_t count, int64_t bands);
+PH_API ph_spectra *ph_spectra_new(const double *values, int64_t count, int64_t bands);
 
 /* Those of a cube's pixels, with its wavelengths. The positions' bands are ignored. */
 PH_API ph_spectra *ph_spectra_at(ph_image cube, const ph_position *positions, int64_t count);
 
 PH_API int ph_name_spectrum(ph_spectra *spectra, int64_t index, const char *name);
-PH_API void ph_free_spectra(ph_spectra *spectra);
+PH_API void ph_spectra_free(ph_spectra *spectra);
 
 #endif

@@ -1,5 +1,6 @@
 #include "cli/cloud_options.h"
 
+#include "cli/figures.h"
 #include "core/bytes.h"
 
 #include <math.h>
@@ -64,15 +65,11 @@ Json *cover_as_json(const ph_cloud_cover *cover)
     static const char *const keys[] = {"valid", "clear", "cloud", "cold_cloud", "ambiguous", "snow"};
     const int64_t counts[] = {cover->valid,      cover->clear,     cover->cloud,
                               cover->cold_cloud, cover->ambiguous, cover->snow};
-    const int64_t sides[] = {cover->box.x, cover->box.y, cover->box.width, cover->box.height};
     Json *result = json_new_object();
-    Json *box = json_new_array();
     json_put(result, "cloud_cover", json_new_number(cover->cloud_cover));
     json_put(result, "ambiguous_cover", json_new_number(cover->ambiguous_cover));
     for (int i = 0; i < COUNT_OF(keys); i++)
         json_put(result, keys[i], json_new_integer(counts[i]));
-    for (int i = 0; i < COUNT_OF(sides); i++)
-        json_push(box, json_new_integer(sides[i]));
-    json_put(result, "box", box);
+    json_put(result, "box", pixel_box_as_json(cover->box));
     return result;
 }

@@ -64,3 +64,13 @@ int print_figures(ph_image image, bool json, const char *output)
     free(values);
     return status;
 }
+
+Json *pixel_box_as_json(ph_pixel_box box)
+{
+    Json *object = json_new_object();
+    json_put(object, "x", json_new_integer(box.x));
+    json_put(object, "y", json_new_integer(box.y));
+    json_put(object, "width", json_new_integer(box.width));
+    json_put(object, "height", json_new_integer(box.height));
+    return object;
+}

@@ -7,7 +7,7 @@
 
 #include <phorus/spectra_files.h>
 
-/* The result is for ph_free_spectra. NULL on failure. */
+/* The result is for ph_spectra_free. NULL on failure. */
 ph_spectra *spectra_csv_read(const char *path, const ph_load_spectra_options *options, Fault *fault);
 
 void spectra_csv_print(Bytes *text, const ph_spectra *spectra, const ph_save_spectra_options *options);

@@ -106,7 +106,7 @@ START_TEST(spectra_analysed)
                : _i == 1 ? ph_unmix(cube, spectra)
                          : ph_ace(cube, spectra),
                "spectra mapped", _i);
-    ph_free_spectra(spectra);
+    ph_spectra_free(spectra);
 }
 END_TEST
 

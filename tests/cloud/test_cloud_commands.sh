@@ -19,7 +19,7 @@ scene $tile 10 40
 
 "$phorus" cloud $tile -o 1.tif --preview overlay.png --fill-holes --json >cover.json
 check test "$(number cloud_cover cover.json) $(number valid cover.json)" = "0.25 1920"
-check grep -qF '"box": [0, 0, 40, 48]' cover.json
+check grep -qF '"box": {"x": 0, "y": 0, "width": 40, "height": 48}' cover.json
 check test -s overlay.png -a ! -e overlay.png.aux.xml
 on 3 "$phorus" cloud $tile -o 3.tif --fill-holes >printed
 check cmp 1.tif 3.tif

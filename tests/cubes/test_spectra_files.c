@@ -26,7 +26,7 @@ static void assert_values(ph_spectra *spectra, int count, int bands, const doubl
     ck_assert_int_eq(spectra->bands, bands);
     for (int i = 0; i < count * bands; i++)
         ck_assert_double_eq(spectra->values[i], values[i]);
-    ph_free_spectra(spectra);
+    ph_spectra_free(spectra);
 }
 
 static void assert_is_the_sample(ph_spectra *spectra)
@@ -178,7 +178,7 @@ START_TEST(saved_spectra_read_back_exactly)
     ph_spectra *again = ph_load_spectra(path);
     ck_assert_str_eq(again->names[1], awkward);
     assert_values(again, 2, 3, spectra->values);
-    ph_free_spectra(spectra);
+    ph_spectra_free(spectra);
     setlocale(LC_NUMERIC, "C");
     ck_assert(ph_check_save_spectra(scratch_path("absent/a.csv")));
     assert_error(ph_error(), "its folder");
@@ -212,7 +212,7 @@ START_TEST(a_plot_keeps_names_as_text_and_has_gaps)
     ph_spectra *spectra = awkward_spectra();
     ck_assert_int_eq(pieces_plotted(spectra, NULL), 1);
     ck_assert_int_eq(pieces_plotted(spectra, (int64_t[]){0, 1, 7}), 2);
-    ph_free_spectra(spectra);
+    ph_spectra_free(spectra);
     char text[1000] = "nm,flat,level\n";
     for (int b = 0; b < 40; b++)
         sprintf(text + strlen(text), "%d,7,7\n", 400 + 10 * b + (b >= 10) * 200 - (b >= 30) * 25);
@@ -221,7 +221,7 @@ START_TEST(a_plot_keeps_names_as_text_and_has_gaps)
     spectra->wavelengths[0] = spectra->values[45] = NAN;
     ck_assert_int_eq(pieces_plotted(spectra, NULL), 2);
     setlocale(LC_NUMERIC, "C");
-    ph_free_spectra(spectra);
+    ph_spectra_free(spectra);
 }
 END_TEST
 

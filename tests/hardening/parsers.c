@@ -54,14 +54,14 @@ static bool try_spectra(const Input *input)
                                       3};
     ph_spectra *spectra = ph_load_spectra_with(input->path, &fitted);
     require(!explained(spectra) || (spectra->bands == 3 && spectra->count == 2), "spectra must fit the cube");
-    ph_free_spectra(spectra);
+    ph_spectra_free(spectra);
     spectra = ph_load_spectra(input->path);
     if (!explained(spectra))
         return false;
     for (int64_t i = 0; i < spectra->count * spectra->bands; i++)
         require(isfinite(spectra->values[i]), "spectra must be finite");
     explained(ph_plot_spectra(spectra, input->path) == 0);
-    ph_free_spectra(spectra);
+    ph_spectra_free(spectra);
     return true;
 }
 

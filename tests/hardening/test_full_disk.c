@@ -87,7 +87,7 @@ static int save_spectra(const char *path, const char *plot, int seed)
     ph_spectra *spectra = ph_spectra_at(ph_noise_uniform(ph_constant(1, 1, 400, PH_U8, 0), (uint64_t)seed),
                                         &(ph_position){0}, 1);
     int status = (plot ? ph_plot_spectra : ph_save_spectra)(spectra, path);
-    ph_free_spectra(spectra);
+    ph_spectra_free(spectra);
     return status;
 }
 

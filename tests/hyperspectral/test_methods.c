@@ -43,7 +43,7 @@ static bool takes_part(int64_t pixel)
 
 static ph_spectra *spectra_of(Grid table)
 {
-    return ph_new_spectra(table.values, table.height, table.width);
+    return ph_spectra_new(table.values, table.height, table.width);
 }
 
 static const ph_type types[] = {PH_I16, PH_F32, PH_U16, PH_F64};
@@ -56,7 +56,7 @@ START_TEST(atdca_takes_the_longest_residuals)
             grid_at(cube, 0, 0, band)[k ? 900 : 3] = grid_at(cube, 0, 0, band)[100 + k];
     ph_spectra *targets = ph_atdca(image_of(cube, types[_i]), _i == 3 ? 40 : 30);
     assert_targets(cube, targets);
-    ph_free_spectra(targets);
+    ph_spectra_free(targets);
 }
 END_TEST
 
@@ -69,7 +69,7 @@ START_TEST(atdca_is_right_when_it_skips_passes)
             _i ? cube.values[i - i % pixels + i % pixels % 13] : cube.values[i] * (i % pixels % 97 ? 0.5 : 1);
     ph_spectra *targets = ph_atdca(image_of(cube, PH_F64), _i ? 11 : 20);
     assert_targets(cube, targets);
-    ph_free_spectra(targets);
+    ph_spectra_free(targets);
 }
 END_TEST
 
@@ -93,7 +93,7 @@ START_TEST(amee_follows_its_definition)
                  "endmembers");
     assert_close(grid_of(mei), expected, 1e-6, 0, "MEI");
     ck_assert(found->positions->value == ph_get_pixel(mei, found->positions->x, found->positions->y, 0));
-    ph_free_spectra(found);
+    ph_spectra_free(found);
 }
 END_TEST
 
@@ -111,7 +111,7 @@ START_TEST(amee_breaks_ties_and_takes_any_radius)
     ph_spectra *found = ph_amee_with(image, &options);
     assert_close(table_of_spectra(found), oracle_endmembers(tiled, expected, _i ? 1 : 2, 0.05, 1), 1e-6, 0,
                  "means");
-    ph_free_spectra(found);
+    ph_spectra_free(found);
 }
 END_TEST
 
@@ -177,7 +177,7 @@ static void assert_unmixes(int64_t count, int64_t bands, double scale, ph_unmix_
         else
             ck_assert(isnan(abundances.values[i]) && isnan(residuals.values[i]));
     ck_assert_str_eq(ph_band_name(result, 0), "spectrum_1");
-    ph_free_spectra(spectra);
+    ph_spectra_free(spectra);
 }
 
 static const struct {
@@ -199,12 +199,12 @@ END_TEST
 
 START_TEST(shade_is_an_endmember_when_the_sum_is_one)
 {
-    ph_spectra *spectra = ph_new_spectra((double[]){0, 0, 4, 0, 0, 8}, 3, 2);
+    ph_spectra *spectra = ph_spectra_new((double[]){0, 0, 4, 0, 0, 8}, 3, 2);
     ph_image cube = ph_from_memory((float[]){1, 2}, 1, 1, 2, PH_F32);
     assert_close(grid_of(ph_unmix(cube, spectra)), (Grid){1, 1, 3, (double[]){0.5, 0.25, 0.25}}, 1e-7, 0,
                  "shade");
     ck_assert_double_eq_tol(ph_scale_against_spectra(cube, spectra), sqrt(5 / (80 / 3.0)), 1e-12);
-    ph_free_spectra(spectra);
+    ph_spectra_free(spectra);
 }
 END_TEST
 
@@ -224,7 +224,7 @@ START_TEST(vca_and_osp_find_the_pure_pixels)
         seen |= 1 << (pixel - 100);
     }
     ck_assert(seen == 31 && isnan(classes.values[ZEROS]));
-    ph_free_spectra(found);
+    ph_spectra_free(found);
 }
 END_TEST
 
@@ -274,7 +274,7 @@ START_TEST(pca_diagonalises_the_covariance_and_can_be_undone)
     assert_close(grid_of(ph_pca_inverse(scores, pca)), cube, 0.02, 0, "restored");
     assert_close(grid_of(ph_pca_inverse(ph_pick_bands(scores, (int64_t[]){0, 1, 2}, 3), pca)), cube, 120, 0,
                  "denoised");
-    ph_free_pca(pca);
+    ph_pca_free(pca);
 }
 END_TEST
 
@@ -315,7 +315,7 @@ START_TEST(detectors_follow_their_formulas)
                          !takes_part(i));
     ph_image with_constant = ph_stack((ph_image[]){image, ph_integer(0)}, 2);
     assert_close(grid_of(ph_rx(with_constant)), rx, 0, 1e-6, "RX with a constant band");
-    ph_free_spectra(targets);
+    ph_spectra_free(targets);
 }
 END_TEST
 
@@ -354,7 +354,7 @@ END_TEST
 START_TEST(bad_spectra_are_refused)
 {
     ph_image cube = ph_constant(2, 2, 3, PH_F32, 1);
-    ph_spectra *spectra = ph_new_spectra((double[]){1, 2, 3, 3, 2, 5, 2, 2, 4}, 3, 3);
+    ph_spectra *spectra = ph_spectra_new((double[]){1, 2, 3, 3, 2, 5, 2, 2, 4}, 3, 3);
     ck_assert_int_eq(ph_name_spectrum(spectra, 2, "blend"), 0);
     assert_error(ph_image_error(ph_unmix(cube, spectra)), "dependent: blend");
     assert_error(ph_image_error(ph_classify_osp(cube, spectra)), "dependent: blend");
@@ -365,7 +365,7 @@ START_TEST(bad_spectra_are_refused)
     spectra->values[7] = NAN;
     assert_error(ph_image_error(ph_unmix(cube, spectra)), "blend is nan in band 2");
     assert_refused(ph_spectra_at(cube, &(ph_position){2, 0}, 1), "outside the cube");
-    ph_free_spectra(spectra);
+    ph_spectra_free(spectra);
 }
 END_TEST
 
@@ -389,8 +389,8 @@ START_TEST(labels_and_places_reach_the_results)
     for (int i = 0; i < LENGTH(results); i++)
         ck_assert_msg(ph_geotransform(results[i], transform) && transform[3] == 9, "result %d", i);
     ck_assert(ph_wavelength(results[0], 1) == 0.5 && isnan(ph_wavelength(results[1], 0)));
-    ph_free_pca(pca);
-    ph_free_spectra(found);
+    ph_pca_free(pca);
+    ph_spectra_free(found);
 }
 END_TEST
 

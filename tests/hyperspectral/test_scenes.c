@@ -121,7 +121,7 @@ START_TEST(endmembers_are_near_the_truth)
     printf("%s, %g dB: %.2f degrees, RMSE %.3f\n", demands[_i].vca ? "VCA" : "AMEE", demands[_i].decibels,
            degrees, error);
     ck_assert(degrees <= demands[_i].degrees && error <= demands[_i].error);
-    ph_free_spectra(found);
+    ph_spectra_free(found);
 }
 END_TEST
 
@@ -139,7 +139,7 @@ START_TEST(amee_is_the_definition_on_jasper_ridge)
     expected = oracle_endmembers(grid_of(cube), expected, 4, 0.3, 0.1);
     for (int64_t k = 0; k < 4; k++)
         ck_assert_double_lt(angle(row_of(means, k), row_of(expected, k), means.width), 0.1 * M_PI / 180);
-    ph_free_spectra(found);
+    ph_spectra_free(found);
 }
 END_TEST
 
@@ -168,7 +168,7 @@ START_TEST(hysime_and_atdca_give_the_known_answers)
     for (int k = 0; cubes[_i].file && k < 3; k++)
         ck_assert(targets->positions[k].x == cubes[_i].first[k][0] &&
                   targets->positions[k].y == cubes[_i].first[k][1]);
-    ph_free_spectra(targets);
+    ph_spectra_free(targets);
 }
 END_TEST
 

@@ -7,7 +7,6 @@ from pathlib import Path
 
 SKIPPED = 77
 KINDS = {dict: "object", list: "list", str: "text", bool: "boolean", int: "number", float: "number", type(None): "null"}
-PRINTS_NOTHING = {"aod task"}
 
 
 def keys_in(value: object, path: str) -> Iterator[tuple[str, str]]:
@@ -41,4 +40,4 @@ def describe(source: Path, build: Path, mpiexec: str, recorded: set[str]) -> set
 def commands_not_run(lines: set[str]) -> list[str]:
     commands = {line.split(":")[0].removeprefix("command ") for line in lines if line.startswith("command ")}
     printing = {line.split(" .")[0].removeprefix("key ") for line in lines if line.startswith("key ")}
-    return [f"not run by print_json.sh: {name}" for name in sorted(commands - printing - PRINTS_NOTHING)]
+    return [f"not run by print_json.sh: {name}" for name in sorted(commands - printing)]

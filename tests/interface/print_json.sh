@@ -56,6 +56,8 @@ region=(--region '114,37,115,38' --resolution 0.05)
 show 'aod simulate' --from 2012-04-01 "${region[@]}" -o granules
 rm granules/MOD03.A2012092.0400.*
 status=1 show 'aod run' --from 2012-04-01 --to 2012-04-02 "${region[@]}" --granules granules -o maps
+mapfile -t first_task < <(jq -r '.tasks[0].command[3:][]' maps/workflow.json)
+(cd maps && mkdir -p work/2012-04-01 && show 'aod task' "${first_task[@]}")
 show 'aod validate' maps ./*.lev20
 show 'aod retrieve' terra.tif aqua.tif -o out.tif
 

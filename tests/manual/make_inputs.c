@@ -32,7 +32,7 @@ static ph_image computed(const char *formula, ph_image a)
 /* Four spectra in random shares, times 10000, with a little noise. */
 static void write_cubes(ph_image photograph)
 {
-    ph_spectra *library = ph_new_spectra(NULL, 4, CUBE_BANDS);
+    ph_spectra *library = ph_spectra_new(NULL, 4, CUBE_BANDS);
     double weights[CUBE_BANDS][4];
     for (int k = 0; library && k < 4; k++)
         for (int band = 0; band < CUBE_BANDS; band++) {
@@ -40,7 +40,7 @@ static void write_cubes(ph_image photograph)
             library->values[k * CUBE_BANDS + band] = weights[band][k];
         }
     ph_save_spectra(library, "library.csv");
-    ph_free_spectra(library);
+    ph_spectra_free(library);
     ph_image random = computed("noise_uniform(crop(a[1, 1, 1, 1], 0, 0, 32, 24), 1) ** 4", photograph);
     ph_image cube = ph_mix_bands(computed("a / sum_across_bands(a)", random), weights[0], CUBE_BANDS);
     ph_save(computed("u16(10000 * a + 5 * noise_normal(a, 1))", cube), "scene.bsq");

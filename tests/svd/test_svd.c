@@ -280,8 +280,8 @@ START_TEST(pca_of_rows_matches_that_of_the_covariance)
     Grid by_band = grid_of(ph_pca_transform(cube_of(samples), expected));
     assert_close(grid_of(scores), transposed((Grid){samples.height, COUNT, 1, by_band.values}), 1e-7, 0,
                  "scores");
-    ph_free_pca(found);
-    ph_free_pca(expected);
+    ph_pca_free(found);
+    ph_pca_free(expected);
     ck_assert(!ph_fit_pca_rows(image_of(samples, PH_F64), 16, &scores) && ph_failed(scores));
     assert_error(ph_error(), "has 15");
 }
@@ -307,7 +307,7 @@ START_TEST(pca_of_a_wide_cube_leaves_out_nodata)
     Grid values = lapack_values(centred);
     for (int k = 0; k < 8; k++)
         ck_assert_double_eq_tol(pca->variances[k], values.values[k] * values.values[k] / 8, 1e-11);
-    ph_free_pca(pca);
+    ph_pca_free(pca);
 }
 END_TEST
 

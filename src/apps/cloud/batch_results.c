@@ -35,7 +35,7 @@ static bool is_no_newer(const char *path, const struct stat *than)
 static bool read_cover(const ph_field *fields, ph_cloud_cover *cover)
 {
     static const char *const names[] = {"valid", "clear", "cloud", "cold_cloud", "ambiguous",
-                                        "snow",  "box",   "box",   "box",        "box"};
+                                        "snow",  "box/x", "box/y", "box/width",  "box/height"};
     *cover = (ph_cloud_cover){.size = sizeof *cover};
     int64_t *const counts[] = {&cover->valid,     &cover->clear,     &cover->cloud, &cover->cold_cloud,
                                &cover->ambiguous, &cover->snow,      &cover->box.x, &cover->box.y,

@@ -96,7 +96,7 @@ static void score_by_mei(Analysis *analysis, ph_spectra *endmembers, ph_image me
     ph_spectra *scores = ph_spectra_at(mei, endmembers->positions, endmembers->count);
     for (int64_t i = 0; analysis_try(analysis, scores) && scores && i < endmembers->count; i++)
         endmembers->positions[i].value = scores->values[i];
-    ph_free_spectra(scores);
+    ph_spectra_free(scores);
 }
 
 static ph_spectra *extract(Analysis *analysis, ph_image cube, ph_amee_options *options)

@@ -141,7 +141,7 @@ ph_spectra *analysis_spectra(Analysis *analysis, ph_spectra *spectra)
 {
     if (analysis_end(analysis))
         return spectra;
-    ph_free_spectra(spectra);
+    ph_spectra_free(spectra);
     return NULL;
 }
 

@@ -98,7 +98,7 @@ ph_pca *ph_fit_pca(ph_image cube, int64_t count)
         fit(&analysis, cube, count, pca);
     if (analysis_end(&analysis))
         return pca;
-    ph_free_pca(pca);
+    ph_pca_free(pca);
     return NULL;
 }
 
@@ -114,16 +114,16 @@ ph_pca *ph_fit_pca_rows(ph_image matrix, int64_t count, ph_image *scores)
         ph_assign(scores, analysis.error);
     if (analysis_end(&analysis))
         return pca;
-    ph_free_pca(pca);
+    ph_pca_free(pca);
     return NULL;
 }
 
-void ph_free_pca(ph_pca *pca)
+void ph_pca_free(ph_pca *pca)
 {
     if (!pca)
         return;
-    ph_free_spectra(pca->components);
-    ph_free_spectra(pca->mean);
+    ph_spectra_free(pca->components);
+    ph_spectra_free(pca->mean);
     free(pca->variances);
     free(pca);
 }

@@ -16,15 +16,15 @@ static bool name_by_number(ph_spectra *spectra, const char *stem)
 
 static ph_spectra *out_of_memory(ph_spectra *partial)
 {
-    ph_free_spectra(partial);
-    ph_free(ph_fail("ph_new_spectra", "out of memory"));
+    ph_spectra_free(partial);
+    ph_free(ph_fail("ph_spectra_new", "out of memory"));
     return NULL;
 }
 
 ph_spectra *spectra_named(const char *stem, int64_t count, int64_t bands)
 {
     if (count < 1 || bands < 1 || count > INT32_MAX || bands > INT32_MAX) {
-        ph_free(ph_fail("ph_new_spectra",
+        ph_free(ph_fail("ph_spectra_new",
                         "there are %" PRId64 " spectra of %" PRId64 " bands, but each must be from 1 to 2^31",
                         count, bands));
         return NULL;
@@ -48,7 +48,7 @@ ph_spectra *spectra_named(const char *stem, int64_t count, int64_t bands)
     return spectra;
 }
 
-ph_spectra *ph_new_spectra(const double *values, int64_t count, int64_t bands)
+ph_spectra *ph_spectra_new(const double *values, int64_t count, int64_t bands)
 {
     ph_spectra *spectra = spectra_named("spectrum", count, bands);
     if (spectra && values)
@@ -103,7 +103,7 @@ ph_spectra *ph_spectra_at(ph_image cube, const ph_position *positions, int64_t c
     ph_spectra *spectra = spectra_like(cube, "spectrum", count);
     if (spectra && check_positions(cube, positions, count) && spectra_read(spectra, cube, positions))
         return spectra;
-    ph_free_spectra(spectra);
+    ph_spectra_free(spectra);
     return NULL;
 }
 
@@ -120,7 +120,7 @@ int ph_name_spectrum(ph_spectra *spectra, int64_t index, const char *name)
     return 0;
 }
 
-void ph_free_spectra(ph_spectra *spectra)
+void ph_spectra_free(ph_spectra *spectra)
 {
     if (!spectra)
         return;

@@ -261,7 +261,12 @@ const Command aod_run_command = {
 
 static int run_task(const Arguments *arguments)
 {
-    return ph_aod_series_task(arguments->operands.items, (size_t)arguments->operands.count);
+    int status = ph_aod_series_task(arguments->operands.items, (size_t)arguments->operands.count);
+    if (status || !arguments->values[OPTION_JSON])
+        return status;
+    Json *result = json_new_object();
+    json_put(result, "step", json_new_text(arguments->operands.items[0]));
+    return print_json(result);
 }
 
 const Command aod_task_command = {

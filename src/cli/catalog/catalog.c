@@ -1,5 +1,7 @@
 #include "cli/catalog/catalog.h"
 
+#include "cli/figures.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -87,14 +89,8 @@ Json *scene_as_json(const ph_scene *scene)
         json_put(footprint, "north", json_new_number(scene->footprint.north));
     }
     json_put(object, "footprint", footprint);
-    Json *valid = scene->has_valid_box ? json_new_object() : json_new_number(NAN);
-    if (scene->has_valid_box) {
-        json_put(valid, "x", json_new_integer(scene->valid_box.x));
-        json_put(valid, "y", json_new_integer(scene->valid_box.y));
-        json_put(valid, "width", json_new_integer(scene->valid_box.width));
-        json_put(valid, "height", json_new_integer(scene->valid_box.height));
-    }
-    json_put(object, "valid_box", valid);
+    json_put(object, "valid_box",
+             scene->has_valid_box ? pixel_box_as_json(scene->valid_box) : json_new_number(NAN));
     return object;
 }
 

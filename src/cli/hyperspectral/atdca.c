@@ -33,7 +33,7 @@ static int find_targets(const Cube *cube, const void *options)
     int64_t count = *(const int64_t *)options;
     ph_spectra *targets = ph_atdca(cube->image, count ? count : min64(DEFAULT_TARGETS, cube->bands.count));
     int status = targets && save_all(cube, targets) ? report(cube, targets) : EXIT_FAILURE;
-    ph_free_spectra(targets);
+    ph_spectra_free(targets);
     return status;
 }
 

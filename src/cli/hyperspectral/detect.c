@@ -53,7 +53,7 @@ static int detect(const Cube *cube, const void *options)
     const SpectraRequest *request = options;
     ph_spectra *targets = request->method == RX ? NULL : load_given_spectra(cube, request->scale);
     int status = targets || request->method == RX ? score(cube, request, targets) : EXIT_FAILURE;
-    ph_free_spectra(targets);
+    ph_spectra_free(targets);
     return status;
 }
 

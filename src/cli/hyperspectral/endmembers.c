@@ -73,7 +73,7 @@ static int by_amee(const Cube *cube, const void *given)
     int status = save_all(cube, endmembers, &images, "AMEE endmembers of")
                      ? report(cube, endmembers, options.count, "MEI in degrees")
                      : EXIT_FAILURE;
-    ph_free_spectra(endmembers);
+    ph_spectra_free(endmembers);
     return status;
 }
 
@@ -84,7 +84,7 @@ static int by_vca(const Cube *cube, const void *given)
     int status = endmembers && save_all(cube, endmembers, &(Images){0}, "VCA endmembers of")
                      ? report(cube, endmembers, count, NULL)
                      : EXIT_FAILURE;
-    ph_free_spectra(endmembers);
+    ph_spectra_free(endmembers);
     return status;
 }
 

@@ -17,7 +17,7 @@ static bool save_model(const Cube *cube, const ph_pca *pca)
 {
     const ph_spectra *components = pca->components;
     size_t bytes = (size_t)components->bands * sizeof(double);
-    ph_spectra *model = ph_new_spectra(NULL, components->count + 1, components->bands);
+    ph_spectra *model = ph_spectra_new(NULL, components->count + 1, components->bands);
     if (!model)
         return false;
     ph_name_spectrum(model, 0, MEAN_NAME);
@@ -29,7 +29,7 @@ static bool save_model(const Cube *cube, const ph_pca *pca)
         model->wavelengths[b] = ph_wavelength(cube->image, b);
     model->wavelength_units = string_copy(ph_wavelength_units(cube->image));
     bool ok = save_spectra(cube, model, SAVE_MODEL);
-    ph_free_spectra(model);
+    ph_spectra_free(model);
     return ok;
 }
 
@@ -73,7 +73,7 @@ static int fit(const Cube *cube, const void *count)
 {
     ph_pca *pca = ph_fit_pca(cube->image, *(const int64_t *)count);
     int status = pca ? transform(cube, pca) : EXIT_FAILURE;
-    ph_free_pca(pca);
+    ph_pca_free(pca);
     return status;
 }
 
@@ -143,7 +143,7 @@ static int apply_model(const Cube *cube, const void *options)
         ph_spectra components = part_of(model, 1, count ? count : model->count - 1);
         status = transform(cube, &(ph_pca){.components = &components, .mean = &mean});
     }
-    ph_free_spectra(model);
+    ph_spectra_free(model);
     return status;
 }
 

@@ -53,7 +53,7 @@ static int unmix(const Cube *cube, const void *options)
     const SpectraRequest *request = options;
     ph_spectra *spectra = load_given_spectra(cube, request->scale);
     int status = spectra ? unmix_by(cube, spectra, request) : EXIT_FAILURE;
-    ph_free_spectra(spectra);
+    ph_spectra_free(spectra);
     return status;
 }
 
