@@ -27,7 +27,7 @@ add_library(agreement_tables OBJECT ${agreement_sources})
 target_link_libraries(agreement_tables PRIVATE test_support)
 add_executable(test_agreement $<TARGET_OBJECTS:agreement_tables> agreement/main.c)
 target_link_libraries(test_agreement PRIVATE test_kernels test_support phorus)
-foreach(name api lazy threads budget large pitfalls files saving geometry lines sample_data)
+foreach(name api lazy threads budget spare_memory large pitfalls files saving geometry lines sample_data)
   add_executable(test_${name} test_${name}.c)
   target_link_libraries(test_${name} PRIVATE test_support phorus)
 endforeach()
@@ -120,6 +120,8 @@ add_mode(geometry RANKS 2 SET PHORUS_DEVICE=cpu RUN $<TARGET_FILE:test_geometry>
 add_mode(warp_reads RANKS 1 SET PHORUS_DEVICE=cpu RUN $<TARGET_FILE:test_warp_reads>)
 add_mode(saving RANKS 1 SET PHORUS_DEVICE=cpu PHORUS_MEMORY=1M RUN $<TARGET_FILE:test_saving>)
 add_mode(budget RANKS 1 SET PHORUS_DEVICE=cpu PHORUS_MEMORY=1M RUN $<TARGET_FILE:test_budget>)
+add_mode(spare_memory RANKS 1 SET PHORUS_DEVICE=cpu PHORUS_MEMORY=64M PHORUS_THREADS=128
+         RUN $<TARGET_FILE:test_spare_memory>)
 
 # Inputs stream in small blocks, and whatever is stored spills to files or stays off the device.
 foreach(device cpu gpu)

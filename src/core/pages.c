@@ -104,10 +104,12 @@ static Header *take_fitting_spare(int64_t capacity)
 static Header *make_small(int64_t capacity)
 {
     for (int i = 0; capacity >= SMALLEST_SPARE && i < spare_count; i++)
-        if (spare[i]->capacity < HUGE_PAGE || !has_room_for(capacity)) {
+        if (spare[i]->capacity < HUGE_PAGE) {
             free_spare(i);
             break;
         }
+    while (capacity >= SMALLEST_SPARE && spare_count && !has_room_for(capacity))
+        free_spare(0);
     Header *header = aligned_alloc(sizeof(Header), (size_t)capacity);
     if (header)
         *header = (Header){.capacity = capacity};

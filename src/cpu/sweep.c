@@ -18,6 +18,9 @@ enum { NARROW_STRIP = 2 * SUM_SEGMENT, WIDE_STRIP = 64 * SUM_SEGMENT, CHUNK_BYTE
 /* A slim footprint touches little of a wide strip, and narrow ones would cut its short rows in two. */
 enum { SLANTED_STRIP = 8 * NARROW_STRIP, SLANTED_RING_BYTES = 4 << 20 };
 
+/* Rings lie outside the budget, so strips widen only while those of all threads take no more than this. */
+enum { ALL_RING_BYTES = 64 << 20 };
+
 /* A longer stage gains more from fewer calls than it loses in the first cache. */
 enum { LONG_STAGE = 48 };
 
@@ -131,6 +134,7 @@ static int64_t widened(const Stage *stage, int64_t width, int64_t widest, int64_
 {
     if (stage->grid.width <= width)
         return width;
+    room = min64(room, ALL_RING_BYTES / team_size());
     Layout layout = layout_plan(stage, width, 0);
     for (int64_t bytes = 2 * layout.bytes; bytes <= room && width < widest; bytes *= 2)
         width *= 2;

@@ -15,3 +15,8 @@ int team_for(int64_t wanted)
         all = wanted;
     return (int)all;
 }
+
+int64_t team_size(void)
+{
+    return all > 1 ? all : 1;
+}

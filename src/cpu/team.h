@@ -8,5 +8,6 @@
 
 void team_start(int64_t threads);
 int team_for(int64_t wanted);
+int64_t team_size(void); /* of a whole team */
 
 #endif
