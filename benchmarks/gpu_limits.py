@@ -37,12 +37,16 @@ def measure_gpu() -> Machine:
     reals = torch.randn(2, SIDE, SIDE, dtype=torch.float64, device="cuda")
     whole = torch.randint(-128, 128, (2, 2 * SIDE, 2 * SIDE), dtype=torch.int8, device="cuda")
     pinned = torch.empty_like(whole[0], device="cpu", pin_memory=True)
+    rows = torch.rand(3, 1 << 28, device="cuda")
     seeds = cp.random.random(1 << 22, cp.float32)
     card = torch.cuda.get_device_properties(0)
     return Machine(
         card.name,
         card.multi_processor_count,
-        rate(reals.nbytes, lambda: reals[0].copy_(reals[1])),
+        max(
+            rate(rows[:2].nbytes, lambda: rows[0].copy_(rows[1])),
+            rate(rows.nbytes, lambda: torch.add(rows[1], rows[2], out=rows[0])),
+        ),
         rate(2 * CHAINS * STEPS * len(seeds), lambda: MULTIPLY_ADD(seeds)),
         {
             "f64 products": rate(2 * SIDE**3, lambda: reals[0] @ reals[1].T),

@@ -93,30 +93,26 @@ def chain_on_the_cpu(bench: Bench) -> None:
     compare_chain(bench, image, [("OpenCV", opencv, 3), ("Halide", halide_peers.chain(image), LEVEL)])
 
 
-class Watched:
-    """Hands out inputs, and notes which were asked for."""
+class Watched(Phorus):
+    """Notes which images are computed on."""
 
-    def __init__(self, inputs: SimpleNamespace) -> None:
-        self.inputs = inputs
-        self.names: set[str] = set()
+    def __init__(self, phorus: Phorus) -> None:
+        self.library = phorus.library
+        self.operands: list[object] = []
 
-    def __getattr__(self, name: str) -> object:
-        self.names.add(name)
-        return getattr(self.inputs, name)
+    def call(self, name: str, result: type, *arguments: object) -> Any:  # noqa: ANN401
+        self.operands += [] if name == "type_of" else arguments
+        return super().call(name, result, *arguments)
 
 
 def work_of(ph: Phorus, operation: Operation, arrays: SimpleNamespace, images: dict[str, Handle]) -> Work:
     """The bytes of the inputs that it uses, and of its result."""
-    sizes: list[int] = []
-
-    def watching(ph: Phorus, given: SimpleNamespace) -> None:
-        watched = Watched(given)
-        result = operation.ours(ph, watched)
-        sizes.extend(getattr(arrays, name).nbytes for name in watched.names - {"side"})
-        sizes.append(ph.empty_like(result).nbytes if isinstance(result, Handle) else 0)
-
-    our_seconds(ph, watching, images, arrays.side)
-    return Work(sum(sizes))
+    watched = Watched(ph)
+    with ph.scope():
+        result = operation.ours(watched, SimpleNamespace(**images, side=arrays.side))
+        used = [name for name, image in images.items() if any(image is operand for operand in watched.operands)]
+        written = ph.empty_like(result).nbytes if isinstance(result, Handle) else 0
+    return Work(sum(getattr(arrays, name).nbytes for name in used) + written)
 
 
 def cpu(bench: Bench) -> None:
