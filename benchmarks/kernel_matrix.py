@@ -95,7 +95,7 @@ def run(bench: Bench) -> None:
 
 def full(bench: Bench) -> None:
     with bench.phorus.running(device="cpu"):
-        beside_peer(bench, 16384, 4096, 1)
+        beside_peer(bench, 16384, 4096, 3)
 
 
 def strassen(bench: Bench) -> None:
