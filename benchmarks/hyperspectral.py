@@ -34,7 +34,7 @@ def find(phorus: Phorus, name: str, *arguments: object) -> tuple[Array, Array]:
     spectra = found.contents
     values = np.ctypeslib.as_array(spectra.values, (spectra.count, spectra.bands)).copy()
     positions = np.ctypeslib.as_array(spectra.positions, (spectra.count, 4))[:, :2].copy()
-    phorus.call("free_spectra", ctypes.c_int, found)
+    phorus.call("spectra_free", ctypes.c_int, found)
     return values, positions
 
 
@@ -84,10 +84,10 @@ def morphology_work(cube: Array) -> Work:
 
 
 def unmix(phorus: Phorus, image: Handle, endmembers: Array) -> Array:
-    spectra = phorus.call("new_spectra", ctypes.POINTER(Spectra), endmembers, len(endmembers), BANDS)
+    spectra = phorus.call("spectra_new", ctypes.POINTER(Spectra), endmembers, len(endmembers), BANDS)
     with phorus.scope():
         abundances = phorus.array(phorus("unmix", image, spectra))
-    phorus.call("free_spectra", ctypes.c_int, spectra)
+    phorus.call("spectra_free", ctypes.c_int, spectra)
     return abundances
 
 

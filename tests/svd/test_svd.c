@@ -243,7 +243,7 @@ START_TEST(refuses_bad_input_and_goes_on)
     const ph_svd_options wrong[] = {{sizeof *wrong, .count = 31},
                                     {sizeof *wrong, .panel_width = 65},
                                     {sizeof *wrong, .report = &(ph_svd_report){0}}};
-    const char *causes[] = {"has 30", "panel width", "report"};
+    const char *causes[] = {"has 30", "panel width", "start with its size"};
     for (int k = 0; k < LENGTH(wrong); k++)
         assert_error(ph_image_error(ph_svd_with(good, NULL, NULL, &wrong[k])), causes[k]);
     assert_close(grid_of(ph_singular_values(good)), lapack_values(noise(30, 40)), 1e-12, 0, "afterwards");
