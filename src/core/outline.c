@@ -41,12 +41,13 @@ Range outline_rows(const Outline *outline, Area area)
     return rows;
 }
 
-int64_t outline_least_pitch(const Outline *outline, Area area)
+int64_t outline_least_pitch(const Footprint *footprint, Area area)
 {
-    int64_t pitch = 0;
+    const Outline outline = outline_of(footprint, 0, 0);
+    int64_t pitch = 1;
     int64_t end_before = 0;
     for (int64_t y = area.rows.begin; y < area.rows.end; y++) {
-        Range columns = outline_columns(outline, area.columns, y);
+        Range columns = outline_columns(&outline, area.columns, y);
         if (range_empty(columns))
             continue;
         pitch = max64(pitch, end_before - columns.begin);

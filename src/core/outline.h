@@ -35,8 +35,9 @@ static inline Range outline_columns(const Outline *outline, Range columns, int64
 /* The area's rows, without those at either end that have nothing. */
 Range outline_rows(const Outline *outline, Area area);
 
-/* The fewest pixels from the start of one row to that of the next at which no two rows overlap. */
-int64_t outline_least_pitch(const Outline *outline, Area area);
+/* The fewest pixels from the start of one row to that of the next at which no two rows of the footprint
+ * overlap. It is at least 1. */
+int64_t outline_least_pitch(const Footprint *footprint, Area area);
 
 /* Of `rows` of a warp's source, those that it reads for the pixels of outline_of. */
 Range outline_source_rows(const Footprint *footprint, int64_t margin_x, int64_t margin_y,

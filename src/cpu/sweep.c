@@ -153,10 +153,8 @@ static int64_t width_for_windows(const Stage *stage, int64_t sample_bytes)
 
 static int64_t longest_row(const Work *work, Shape grid)
 {
-    if (!work->culled)
-        return grid.width;
-    Outline outline = outline_of(&work->footprint, 0, 0);
-    return max64(outline_least_pitch(&outline, (Area){{0, grid.width}, work->rows}), 1);
+    return work->culled ? outline_least_pitch(&work->footprint, (Area){{0, grid.width}, work->rows})
+                        : grid.width;
 }
 
 static Cut cut_for(const Stage *stage, const Work *work, bool excerpted)

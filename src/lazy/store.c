@@ -97,10 +97,9 @@ static Buffer *buffer_named(BufferName name)
 
 void store_pack_footprint(BufferName name, const Work *work)
 {
-    Outline outline = outline_of(&work->footprint, 0, 0);
-    int64_t pixels = outline_least_pitch(&outline, (Area){{0, name.shape.width}, work->rows});
+    int64_t pixels = outline_least_pitch(&work->footprint, (Area){{0, name.shape.width}, work->rows});
     View view = view_packed(NULL, name.shape, work->rows);
-    int64_t pitch = spread_pitch(max64(pixels, 1) * type_size(name.shape.type));
+    int64_t pitch = spread_pitch(pixels * type_size(name.shape.type));
     int64_t band_pitch = spread_pitch(pitch * range_length(work->rows) + view.pitch);
     if (4 * band_pitch > 3 * view.band_pitch)
         return;
