@@ -240,16 +240,16 @@ bool sweep_run(const Cpu *cpu, const Stage *stage, const Work *work, const View 
             strip->shortcuts = shortcuts.by_instruction;
             strip->streams = cut.streams;
             Area piece = {{x, min64(x + strip_width, grid.width)}, {y, min64(y + height, work->rows.end)}};
-            progress_advance((double)rows / (double)(pieces * grid.bands));
             piece.rows = work->culled ? outline_rows(&sweep.outline, piece) : piece.rows;
-            if (range_empty(piece.rows))
-                continue;
-            Excerpts excerpts = excerpted ? excerpts_take(stage, buffers, band, piece) : (Excerpts){0};
-            strip->buffers = excerpted ? excerpts.buffers : buffers;
-            strip_begin(strip, band, piece.columns);
-            (cut.chunk ? sweep_across : sweep_down)(&sweep, strip, work, piece.rows);
-            excerpts_free(&excerpts);
-            cpu->primitives->end_streams();
+            if (!range_empty(piece.rows)) {
+                Excerpts excerpts = excerpted ? excerpts_take(stage, buffers, band, piece) : (Excerpts){0};
+                strip->buffers = excerpted ? excerpts.buffers : buffers;
+                strip_begin(strip, band, piece.columns);
+                (cut.chunk ? sweep_across : sweep_down)(&sweep, strip, work, piece.rows);
+                excerpts_free(&excerpts);
+                cpu->primitives->end_streams();
+            }
+            progress_advance((double)rows / (double)(pieces * grid.bands));
             if (summaries) {
 #pragma omp critical(phorus_summary)
                 summary_merge(&summaries[strip->band], &strip->summary);
