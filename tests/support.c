@@ -1,6 +1,7 @@
 #include "support.h"
 
 #include <ftw.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 typedef struct Block {
@@ -141,6 +142,13 @@ static const char *joined(const char *folder, const char *name)
     char *path = allocate(&run_blocks, size);
     snprintf(path, size, "%s/%s", folder, name);
     return path;
+}
+
+long peak_kibibytes(void)
+{
+    struct rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
+    return usage.ru_maxrss;
 }
 
 const char *scratch_path(const char *name)

@@ -47,6 +47,9 @@ void assert_error(const char *text, const char *part);
 /* A path in a folder that is removed at the end of the run. The text lasts as long. */
 const char *scratch_path(const char *name);
 
+/* The most memory that this process has had resident. */
+long peak_kibibytes(void);
+
 /* NULL if the sample data is absent. */
 const char *data_path(const char *name);
 

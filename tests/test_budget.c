@@ -1,19 +1,10 @@
 /* Under a PHORUS_MEMORY of 1M, which holds two frames. */
 #include "support.h"
 
-#include <sys/resource.h>
-
 enum { SIDE = 256, STEPS = 400 };
 
 static float frame[SIDE * SIDE];
 static long peak_at_start;
-
-static long peak_kibibytes(void)
-{
-    struct rusage usage;
-    getrusage(RUSAGE_SELF, &usage);
-    return usage.ru_maxrss;
-}
 
 static ph_image first_frame(void)
 {

@@ -1,13 +1,9 @@
 /* Memory that holds no image, under a PHORUS_MEMORY of 64M and with 128 threads. */
 #include "support.h"
 
-#include <sys/resource.h>
-
 static long peak_mebibytes(void)
 {
-    struct rusage usage;
-    getrusage(RUSAGE_SELF, &usage);
-    return usage.ru_maxrss >> 10;
+    return peak_kibibytes() >> 10;
 }
 
 static void store_images(int count, int64_t rows)
